@@ -11,6 +11,9 @@ import (
 // ResultLimit is the size in bytes, and so at most in characters, that a result stays under.
 const ResultLimit = 50_000
 
+// Size returns the bytes that a value takes in a result's list, its comma included.
+func Size(value any) int { return len(encode(value)) + len(",") }
+
 // Room returns the bytes that are left for rows in a result that holds frame so
 // far. Some are kept back for the call that gets the rest.
 func Room(frame any) int { return ResultLimit - 1000 - len(encode(frame)) }
@@ -19,7 +22,7 @@ func Room(frame any) int { return ResultLimit - 1000 - len(encode(frame)) }
 // that paging always moves on.
 func Fit[T any](rows []T, room int) int {
 	for i, row := range rows {
-		if room -= len(encode(row)) + 1; room < 0 {
+		if room -= Size(row); room < 0 {
 			return max(i, 1)
 		}
 	}
