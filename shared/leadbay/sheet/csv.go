@@ -4,10 +4,8 @@ import (
 	"encoding/csv"
 	"fmt"
 	"iter"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
 
 	"handoff/shared/fault"
@@ -34,6 +32,9 @@ func FromCSV(text string, named []string) (Table, error) {
 				`Close it, and write a quote inside a quoted cell as ""`)
 		case number <= 0 || len(r.cells) == 0:
 			continue
+		case len(r.all) == 1 && isFence(r.all[0]):
+			return Table{}, fault.New(invalidCSV, fmt.Sprintf("line %d is a Markdown fence among the rows", r.line),
+				"Pass the text of one file, without fences or the prose around them")
 		case len(r.cells) > len(head.cells):
 			return Table{}, fault.New(invalidCSV,
 				fmt.Sprintf("line %d has %d cells, but the header on line %d has %d", r.line, len(r.cells), head.line, len(head.cells)),
@@ -49,37 +50,6 @@ func FromCSV(text string, named []string) (Table, error) {
 			"Pass the file's text, not its name: a line of column names, then the rows")
 	}
 	return head.table(rows)
-}
-
-// prepare evens out line ends and returns the separators that the file may have. Every line keeps its number.
-func prepare(text string) (string, []rune) {
-	text = strings.ReplaceAll(strings.TrimLeft(text, "\ufeff"), "\r\n", "\n")
-	if !strings.Contains(strings.TrimRight(text, "\n"), "\n") {
-		text = strings.ReplaceAll(text, "\r", "\n") // as Excel for Mac saves them
-	}
-	text = unfence(text)
-	body := strings.TrimLeft(text, "\n")
-	first, _, _ := strings.Cut(body, "\n")
-	declared, ok := strings.CutPrefix(strings.ToLower(strings.TrimLeft(first, `" `)), "sep=")
-	if ok && declared != "" && strings.ContainsAny(declared[:1], ",;\t|") {
-		return text[:len(text)-len(body)] + body[len(first):], []rune{rune(declared[0])}
-	}
-	return text, []rune{',', ';', '\t'}
-}
-
-// fenced captures what stands before a Markdown code block, which holds no quote and so opens no cell, and the block's text.
-var fenced = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile("^((?:[^\"\n]*\n){0,5}?) *(?:```+|~~~+)[\\w ]*\n\ufeff?((?s).*\n) *(?:```+|~~~+)\\s*$")
-})
-
-// unfence returns the text of a file that was pasted as a code block, on the lines where it stood.
-func unfence(text string) string {
-	if end := strings.TrimSpace(text); strings.HasSuffix(end, "```") || strings.HasSuffix(end, "~~~") { // spares other files the search
-		if m := fenced().FindStringSubmatch(text); m != nil {
-			return strings.Repeat("\n", strings.Count(m[1], "\n")+1) + m[2]
-		}
-	}
-	return text
 }
 
 // record is one row of a file.

@@ -18,22 +18,23 @@ func TestFilesAsSavedGiveOneTable(t *testing.T) {
 		t.Fatalf("got %+v, %v", want, err)
 	}
 	for name, text := range map[string]string{
-		"semicolons":    semicolons,
-		"tabs":          strings.ReplaceAll(semicolons, ";", "\t"),
-		"BOM and CRLF":  "\ufeff" + strings.ReplaceAll(clean, "\n", "\r\n"),
-		"CR":            strings.ReplaceAll(clean, "\n", "\r"),
-		"sep":           "\ufeffsep=;\r\n" + semicolons,
-		"quoted sep":    "\"SEP=|\"\n" + strings.ReplaceAll(semicolons, ";", "|"),
-		"titles":        "Leads, May\n\nBy;sales\n" + semicolons,
-		"padded title":  "Site,,\n,,\n" + clean,
-		"blank ends":    "\n \n" + clean + ",,\n\n ,\n",
-		"fence":         "```csv\n" + clean + "```",
-		"fence and sep": "Here, as asked:\r\n\r\n~~~\r\n\ufeffsep=;\r\n" + semicolons + "\n ~~~ \n\n",
-		"short row":     strings.TrimSuffix(clean, ",\n"),
-		"empty columns": strings.ReplaceAll(clean, "\n", ",, \n"),
-		"empty cells":   strings.Replace(clean, "Bé,", "Bé,,,,", 1),
-		"empty margin":  ";" + strings.ReplaceAll(semicolons, "\n", "\n;"),
-		"spaced header": strings.Replace(clean, "Site,Firm name", " Site ,\"Firm\nname\"", 1),
+		"semicolons":      semicolons,
+		"tabs":            strings.ReplaceAll(semicolons, ";", "\t"),
+		"BOM and CRLF":    "\ufeff" + strings.ReplaceAll(clean, "\n", "\r\n"),
+		"CR":              strings.ReplaceAll(clean, "\n", "\r"),
+		"sep":             "\ufeffsep=;\r\n" + semicolons,
+		"quoted sep":      "\"SEP=|\"\n" + strings.ReplaceAll(semicolons, ";", "|"),
+		"titles":          "Leads, May\n\nBy;sales\n" + semicolons,
+		"padded title":    "Site,,\n,,\n" + clean,
+		"blank ends":      "\n \n" + clean + ",,\n\n ,\n",
+		"fence":           "```csv\n" + clean + "```",
+		"fence and sep":   "Here, as asked:\r\n\r\n~~~\r\n\ufeffsep=;\r\n" + semicolons + "\n ~~~ \n\n",
+		"fence and prose": "Here is \"leads.csv\":\n```csv\n" + clean + "```\n\nThat is all, I think.\nAsk for more\n",
+		"short row":       strings.TrimSuffix(clean, ",\n"),
+		"empty columns":   strings.ReplaceAll(clean, "\n", ",, \n"),
+		"empty cells":     strings.Replace(clean, "Bé,", "Bé,,,,", 1),
+		"empty margin":    ";" + strings.ReplaceAll(semicolons, "\n", "\n;"),
+		"spaced header":   strings.Replace(clean, "Site,Firm name", " Site ,\"Firm\nname\"", 1),
 	} {
 		for _, named := range [][]string{nil, {"site"}, {"SITE ", "firmname"}} {
 			if got, err := sheet.FromCSV(text, named); err != nil || !reflect.DeepEqual(got, want) {
@@ -64,9 +65,12 @@ func TestOneColumnKeepsOtherSeparatorsAsText(t *testing.T) {
 }
 
 func TestAFenceInACellIsText(t *testing.T) {
-	got, err := sheet.FromCSV("Firm,Note\nA,\"\n```\ncode\n```\n\"\nB,```\n", nil)
-	if want := []map[string]any{{"Firm": "A", "Note": "\n```\ncode\n```\n"}, {"Firm": "B", "Note": "```"}}; err != nil || !reflect.DeepEqual(got.Records(), want) {
-		t.Errorf("got %+v, %v", got, err)
+	const file = "Firm,Note\nA,\"\n```\ncode\n```\n\"\nB,```\n"
+	for _, text := range []string{file, "```\n" + file + "```\nBye"} {
+		got, err := sheet.FromCSV(text, nil)
+		if want := []map[string]any{{"Firm": "A", "Note": "\n```\ncode\n```\n"}, {"Firm": "B", "Note": "```"}}; err != nil || !reflect.DeepEqual(got.Records(), want) {
+			t.Errorf("%q: got %+v, %v", text, got, err)
+		}
 	}
 }
 
@@ -77,6 +81,8 @@ func TestBadFilesNameTheCause(t *testing.T) {
 	}{
 		{"sep=,\nTitle\nA,B\n\"1\n1\",2\n1,2,3\n", "a", "line 6 has 3 cells, but the header on line 3 has 2", "IMPORT_INVALID_CSV"},
 		{"\n```\nA,B\n1,2,3\n```\n", "a", "line 4 has 3 cells", "IMPORT_INVALID_CSV"},
+		{"```\nA,B\n1,2\n```\nAnd more\n```\n3,4\n```\n", "a", "line 4 is a Markdown fence", "IMPORT_INVALID_CSV"},
+		{strings.Repeat("Prose\n", 6) + "```\nA,B\n1,2\n```\nBye\n", "a", "line 10 is a Markdown fence", "IMPORT_INVALID_CSV"},
 		{"A;B\n1;2;3\n", "", "line 2 has 3 cells", "IMPORT_INVALID_CSV"},
 		{"A,B\n1,2\n\n3,\"open\n5,6\n", "", "line 4 opens a quote", "IMPORT_INVALID_CSV"},
 		{"A,B\n\"open,2\n\"3\",4\n", "a", "line 2 opens a quote", "IMPORT_INVALID_CSV"},
