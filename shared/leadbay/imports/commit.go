@@ -39,7 +39,8 @@ type committed struct {
 	unfinished    []string // worth another run
 	unseen        bool     // a commit was sent and does not show yet
 	setback       error    // the passing fault that held one of those back
-	refusal       error    // why some file will not be committed, however often it is tried
+	refused       []string // will not be committed, however often they are tried
+	refusal       error    // why, for one of those
 }
 
 // run gives each file a goroutine of its own, so that none that is stuck holds
@@ -66,7 +67,9 @@ func (s commitStep) run(ctx context.Context, c *api.Client, ids []string, wait t
 			done.unfinished, done.setback = append(done.unfinished, f.id), cmp.Or(done.setback, f.setback, panicked)
 		}
 		done.unseen = done.unseen || !f.settled && (f.accepted || f.unsure)
-		done.refusal = cmp.Or(done.refusal, f.refusal)
+		if f.refusal != nil {
+			done.refused, done.refusal = append(done.refused, f.id), cmp.Or(done.refusal, f.refusal)
+		}
 	}
 	return done
 }
@@ -168,7 +171,8 @@ func (f *commit) send(ctx context.Context, uploaded time.Time) (refused bool) {
 	case denied(err) && !fault.IsUnsure(err) && !api.IsInProgress(err):
 		f.refusal = fault.New(commitRefused,
 			fmt.Sprintf("import %s stays uncommitted, because %s", f.id, fault.Public(err).Message),
-			"Correct what Leadbay objects to, then call "+resumeTool+" again; the rows need no second upload")
+			"Correct what Leadbay objects to, then call "+resumeTool+" again; the rows need no second upload. "+
+				"Other files are not held back: if their leads were to be qualified, ask leadbay_qualify_status with their importIds")
 		f.step.trail(ctx, "refused", f.id)
 		observe.Count(ctx, observe.CommitRefusals)
 		return true

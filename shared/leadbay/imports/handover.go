@@ -85,8 +85,9 @@ func (w *watch) handOver(ctx context.Context, r *report) {
 			fault.Public(h.quota).Message, resume.String())
 	case h.next == len(leads):
 		r.Progress.Phase, r.NextPoll = phaseQualify, poll
-		if r.Error != "" {
-			r.Hint = "Not every row was imported: see error. Tell the user now, because next_poll reports only on the leads that were."
+		if w.verdict().status != statusComplete {
+			r.Hint = "Not every row was imported: see error if there is one, or else Leadbay has left some unfinished for 15 minutes. " +
+				"Tell the user now, because next_poll reports only on the leads that were imported."
 		}
 	case h.idle:
 		r.Status, r.NextPoll = statusStalled, resume

@@ -203,6 +203,44 @@ func TestARefusedLeadIsNamedAndHoldsBackNoOther(t *testing.T) {
 	})
 }
 
+func TestARefusedCommitHoldsBackNoOtherFilesLeads(t *testing.T) {
+	apptest.Run(t, func(t *testing.T, w *apptest.World) {
+		first := w.Connect(token).Call(qualifyTool, noWait(120))
+		ids := readQualified(first).ImportIDs
+		w.Box.Inject(sandbox.Fault{
+			Method: http.MethodPost, Route: commitRoute, Status: http.StatusBadRequest,
+			When: func(r sandbox.Request) bool { return strings.Contains(r.Target, ids[0]) },
+		})
+		time.Sleep(time.Hour)
+		wantCharges(t, w, 20, 1)
+		w.Follow(token, first).Want("IMPORT_COMMIT_REFUSED", ids[0], "leadbay_qualify_status")
+
+		w.Box.ClearFaults()
+		w.Follow(token, w.Connect(token).Call(resumeTool, args{"importIds": ids, "qualify": true})).Want("", `"complete"`)
+		wantCharges(t, w, 120, 1)
+	})
+}
+
+func TestAnOverdueFileIsToldAndHoldsBackNoOtherFilesLeads(t *testing.T) {
+	for name, f := range map[string]sandbox.ImportFault{
+		"pre-processing": {FileName: "1of2", NeverPreProcessed: true},
+		"processing":     {FileName: "1of2", NeverProcessed: true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			apptest.Run(t, func(t *testing.T, w *apptest.World) {
+				w.Box.InjectImport(f)
+				r := w.Connect(token).Call(qualifyTool, noWait(120))
+				for calls := 0; calls < 100 && r.NextPoll != nil && r.NextPoll.Tool != "leadbay_qualify_status"; calls++ {
+					r = w.Connect(token).Call(r.NextPoll.Tool, r.NextPoll.Arguments)
+				}
+				r.Want("", "leadbay_qualify_status", "Tell the user now")
+				time.Sleep(time.Hour)
+				wantCharges(t, w, 20, 1)
+			})
+		})
+	}
+}
+
 func TestChosenBudgetsAreThoseThatApplied(t *testing.T) {
 	apptest.Run(t, func(_ *testing.T, w *apptest.World) {
 		call := args{"domains": domains(1), "per_phase_budget_ms": 5000, "total_budget_ms": 900000, "per_lead_budget_ms": 1000}

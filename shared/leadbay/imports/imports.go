@@ -10,6 +10,7 @@ package imports
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -123,4 +124,8 @@ func distinctIDs(given []string) (ids []string, err error) {
 		return nil, fault.New(idsRequired, "importIds is missing or empty", "Pass the importIds that "+importTool+" returned")
 	}
 	return ids, nil
+}
+
+func without(ids, drop []string) []string {
+	return slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return slices.Contains(drop, id) })
 }

@@ -50,10 +50,10 @@ func (im *importer) resume(ctx context.Context, c *api.Client, in resumeIn) (_ s
 	}
 	w := newWatch(c, statusIn{ImportIDs: in.ImportIDs, DryRun: new(false), Pending: in.Pending, Launched: in.Launched, intent: in.intent})
 	w.asked.brevity = in.brevity
-	w.resume, w.since, w.patience, w.unattended = in, time.Now(), finisherPatience, true
+	w.resume, w.patience, w.unattended = in, finisherPatience, true
 
-	// The columns must be known, and only a pre-processed file shows them.
-	ready, err := w.poll(ctx, job.Budget, func() bool { return w.count(parked) > 0 || w.count(preProcessing) == 0 })
+	// The columns must be known, and only a pre-processed file shows them. One that is overdue holds back no qualification.
+	ready, err := w.poll(ctx, job.Budget, func() bool { return w.count(parked) > 0 || w.count(preProcessing) == 0 || w.readyToQualify() })
 	if err != nil {
 		return statusOut{}, err
 	}
@@ -66,7 +66,8 @@ func (im *importer) resume(ctx context.Context, c *api.Client, in resumeIn) (_ s
 		return w.status(ctx), nil
 	}
 
-	if ids := w.uncommitted(); len(ids) > 0 {
+	w.since = time.Now()
+	if ids := w.uncommitted(); w.count(parked) > 0 {
 		m, err := resumedMapping(ctx, c, in.Mappings, w.chunks)
 		if err != nil {
 			return statusOut{}, err
@@ -95,8 +96,8 @@ func (im *importer) resume(ctx context.Context, c *api.Client, in resumeIn) (_ s
 		}
 	} else if in.Qualify {
 		w.since = time.Time{} // no commit was resumed, so the upload's date still counts
-		// Every file is committed, so the finisher needs no mapping.
-		w.unattended = !im.enqueue(ctx, c, message{ImportIDs: in.ImportIDs, Recheck: true, intent: in.intent})
+		// The finisher gets only committed files, so it needs no mapping.
+		w.unattended = !im.enqueue(ctx, c, message{ImportIDs: without(in.ImportIDs, ids), Recheck: true, intent: in.intent})
 	}
 	if err := w.wait(ctx, job.Budget); err != nil {
 		return statusOut{}, err
