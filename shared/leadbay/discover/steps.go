@@ -4,19 +4,15 @@ import (
 	"slices"
 
 	"handoff/shared/leadbay/api"
+	"handoff/shared/leadbay/nextstep"
 )
 
-// nextSteps is a question for the user. Its options name no tool, since a profile may lack any.
-type nextSteps struct {
-	Question string   `json:"question"`
-	Options  []option `json:"options"`
-}
+type nextSteps = nextstep.Choice
 
+// option names no tool, since a profile may lack any.
 type option struct {
-	Label       string `json:"label"`
-	Description string `json:"description"`
-	Kind        string `json:"kind"`
-	writes      bool
+	label, description, kind string
+	writes                   bool
 }
 
 var (
@@ -32,5 +28,9 @@ var (
 // offer returns the first four options that the caller's profile allows.
 func offer(c *api.Client, more bool, options ...option) *nextSteps {
 	options = slices.DeleteFunc(options, func(o option) bool { return (o.writes && c.ReadOnly) || (o == showMore && !more) })
-	return &nextSteps{"What would you like to do next?", options[:min(len(options), 4)]}
+	steps := &nextSteps{Question: "What would you like to do next?", Options: []nextstep.Option{}}
+	for _, o := range options[:min(len(options), 4)] {
+		steps.Options = append(steps.Options, nextstep.Option{Label: o.label, Description: o.description, Kind: o.kind})
+	}
+	return steps
 }

@@ -75,9 +75,9 @@ func (l launcher) launchOnce(ctx context.Context, c *api.Client, o order) (run, 
 }
 
 // buy sends the one paid request.
-func (r *run) buy(ctx context.Context, c *api.Client, asked scope) (err error) {
+func (r *run) buy(ctx context.Context, c *api.Client) (err error) {
 	r.sentAt = time.Now()
-	if r.notificationID, err = c.LaunchEnrichment(ctx, api.Enrichment(asked)); err == nil {
+	if r.notificationID, err = c.LaunchEnrichment(ctx, api.Enrichment(r.asked)); err == nil {
 		tool.Started(ctx, &r.poll().Call)
 	}
 	return err

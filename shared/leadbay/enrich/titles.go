@@ -163,7 +163,7 @@ func (o order) leads(ctx context.Context, c *api.Client) (ids []string, err erro
 
 // survey selects the order's leads and previews it. With buy, it goes on to launch.
 func (l launcher) survey(ctx context.Context, c *api.Client, o order, buy bool) (r run, err error) {
-	r.scope, r.importIDs = o.scope, o.importIDs
+	r.asked, r.scope, r.importIDs = o.scope, o.scope, o.importIDs
 	ids, err := o.leads(ctx, c)
 	if err != nil {
 		return r, err
@@ -186,9 +186,8 @@ func (l launcher) survey(ctx context.Context, c *api.Client, o order, buy bool) 
 		if !buy || preview.EnrichableContacts == 0 {
 			return nil
 		}
-		return r.buy(ctx, c, o.scope)
+		return r.buy(ctx, c)
 	})
-	r.asked = o.scope
 	return r, err
 }
 

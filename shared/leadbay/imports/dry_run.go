@@ -70,7 +70,7 @@ func (p plan) repeatedCompanies() (numbers []int) {
 		text   string
 	}
 	name, seen := p.column("LEAD_NAME"), map[clue]bool{}
-	columns := []int{p.column("LEADBAY_ID"), p.column("CRM_ID"), p.column("SIREN"), p.column(websiteField), name}
+	columns := []int{p.column("LEADBAY_ID"), p.column("CRM_ID"), p.column("SIREN"), p.column(sheet.WebsiteColumn), name}
 	columns = slices.DeleteFunc(columns, func(at int) bool { return at < 0 })
 	for _, row := range p.table.Rows {
 		var identified, repeated bool

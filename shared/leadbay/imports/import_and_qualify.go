@@ -3,7 +3,6 @@ package imports
 import (
 	"context"
 	"fmt"
-	"slices"
 	"time"
 
 	"handoff/shared/backend"
@@ -113,12 +112,12 @@ func (im *importer) importAndQualify(ctx context.Context, c *api.Client, in impo
 		return out, fault.New(fault.BadInput, fmt.Sprintf("%d rows are more than the %d that one call qualifies", len(p.table.Rows), maxQualified),
 			"Send them in several calls")
 	}
-	p.intent = intent{Qualify: !p.dryRun, LensID: in.LensID, Requalify: !in.SkipAlreadyQualified}
-	if err := p.intent.resolve(ctx, c); err != nil {
+	lens, err := qualify.ExistingLens(ctx, c, in.LensID)
+	if err != nil {
 		return out, err
 	}
-	if err := checkLens(ctx, c, in.LensID); err != nil {
-		return out, err
+	if !p.dryRun {
+		p.intent = intent{Qualify: true, LensID: lens.Int(), Requalify: !in.SkipAlreadyQualified}
 	}
 	w, err := im.run(ctx, c, p, in.WaitForCompletion, end, &out.importOut)
 	if err != nil {
@@ -136,18 +135,6 @@ func (im *importer) importAndQualify(ctx context.Context, c *api.Client, in impo
 	out.addRows(p, w, tool.Room(out))
 	out.Imported = out.page.Leads
 	return out, nil
-}
-
-// checkLens refuses a lens that does not exist, outside which every lead would seem to be.
-func checkLens(ctx context.Context, c *api.Client, given int64) error {
-	if given == 0 {
-		return nil
-	}
-	lenses, err := c.Lenses(ctx)
-	if err == nil && !slices.ContainsFunc(lenses, func(l api.Lens) bool { return l.ID.Int() == given }) {
-		return fault.New(fault.NotFound, fmt.Sprintf("there is no lens %d", given), "Leave lensId out to use the active lens")
-	}
-	return err
 }
 
 func (in importAndQualifyIn) preview(ctx context.Context, c *api.Client) (out importAndQualifyOut, err error) {
@@ -201,11 +188,7 @@ func (out *importAndQualifyOut) addAnswers(ctx context.Context, w *watch, wait t
 	standings, errs := backend.Map(ctx, a.Qualified, func(ctx context.Context, q qualify.Qualified) (standing, error) {
 		return step.look(ctx, q.LeadID)
 	})
-	questions, _ := w.client.Questions(ctx) // without them, the alphabet orders the answers
-	var order []string
-	for _, q := range questions {
-		order = append(order, q.Question)
-	}
+	order := qualify.Questions(ctx, w.client)
 	for i, at := range standings {
 		a.Qualified[i].Order(order)
 		if at == qualifiedBefore {

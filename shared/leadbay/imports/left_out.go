@@ -89,7 +89,7 @@ func ranges(numbers []int, room int) string {
 
 // dryRunRows lists the rows that a real import would have taken.
 func dryRunRows(p plan) []notImported {
-	website := p.column(websiteField)
+	website := p.column(sheet.WebsiteColumn)
 	rows := make([]notImported, len(p.table.Rows))
 	for i, row := range p.table.Rows {
 		rows[i] = notImported{origin{Row: row.Number, RowID: row.ID}, "dry_run"}

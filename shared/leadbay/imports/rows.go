@@ -13,8 +13,6 @@ import (
 	"handoff/shared/leadbay/sheet"
 )
 
-const websiteField = sheet.WebsiteColumn
-
 // origin says which row of the input an outcome is about.
 type origin struct {
 	Row    int    `json:"row,omitempty"` // position in the input, from 1

@@ -19,20 +19,6 @@ import (
 // stragglerAfter is how long uploaded files wait for the others before they are queued.
 const stragglerAfter = 10 * time.Second
 
-// plan is an import that has passed every check.
-type plan struct {
-	table       sheet.Table
-	chunks      [][]sheet.Row
-	mapping     api.Mapping
-	ofRecords   bool
-	badWebsites []int // row numbers
-	dryRun      bool
-	intent      intent
-	brevity
-}
-
-func split(rows []sheet.Row) [][]sheet.Row { return slices.Collect(slices.Chunk(rows, sheet.FileRows)) }
-
 // upload is how far a plan has got. It is the handle that twin calls share.
 type upload struct {
 	ids      []string     // by chunk; "" for one that is not uploaded

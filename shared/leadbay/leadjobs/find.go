@@ -10,6 +10,7 @@ import (
 	"handoff/shared/fault"
 	"handoff/shared/leadbay/api"
 	"handoff/shared/leadbay/lookup"
+	"handoff/shared/leadbay/nextstep"
 	"handoff/shared/tool"
 )
 
@@ -54,8 +55,8 @@ type filters struct {
 
 type findOut struct {
 	launchOut
-	Note      string     `json:"note,omitempty"`
-	NextSteps *nextSteps `json:"next_steps,omitempty"`
+	Note      string           `json:"note,omitempty"`
+	NextSteps *nextstep.Choice `json:"next_steps,omitempty"`
 	sectorReview
 }
 
@@ -175,34 +176,23 @@ func localPlaces(places []string, region string) (kept []string, note string, er
 	return kept, note, nil
 }
 
-type nextSteps struct {
-	Question string   `json:"question"`
-	Options  []option `json:"options"`
-}
-
-type option struct {
-	Label       string `json:"label"`
-	Description string `json:"description"`
-	Kind        string `json:"kind"`
-}
-
-// suggest offers what to do next. The kinds are those of Leadbay's server, on which clients branch.
-func suggest(r *report, qualified bool) *nextSteps {
-	var options []option
-	add := func(applies bool, o option) {
+// suggest offers what to do next.
+func suggest(r *report, qualified bool) *nextstep.Choice {
+	var options []nextstep.Option
+	add := func(applies bool, label, description, kind string) {
 		if applies {
-			options = append(options, o)
+			options = append(options, nextstep.Option{Label: label, Description: description, Kind: kind})
 		}
 	}
 	found, ended, stop := r.Progress.Delivered > 0, !r.StillRunning, r.Funnel.StopReason()
-	add(!ended, option{"Keep waiting", "Follow next_poll for the rest.", "pull_next_page"})
-	add(ended && !found, option{"Widen the search", "Loosen the filters or reword the query.", "refine_audience"})
-	add(found, option{"Compare them", "Lay the leads out in a table to choose from.", "build_artifact"})
+	add(!ended, "Keep waiting", "Follow next_poll for the rest.", "pull_next_page")
+	add(ended && !found, "Widen the search", "Loosen the filters or reword the query.", "refine_audience")
+	add(found, "Compare them", "Lay the leads out in a table to choose from.", "build_artifact")
 	if ended && found {
-		add(stop != nil && (*stop == "max_cost" || *stop == "quota"), option{"Go on searching", r.hint, "refine_audience"})
-		add(r.Truncated, option{"Show the rest", "Follow next_poll.", "pull_next_page"})
-		add(!qualified, option{"Qualify these leads", "Research them with leadbay_qualify_leads; paid.", "qualify_deeper"})
-		add(qualified, option{"Get contact details", "Call leadbay_qualify_leads with contact_titles and channels; paid.", "qualify_deeper"})
+		add(stop != nil && (*stop == "max_cost" || *stop == "quota"), "Go on searching", r.hint, "refine_audience")
+		add(r.Truncated, "Show the rest", "Follow next_poll.", "pull_next_page")
+		add(!qualified, "Qualify these leads", "Research them with leadbay_qualify_leads; paid.", "qualify_deeper")
+		add(qualified, "Get contact details", "Call leadbay_qualify_leads with contact_titles and channels; paid.", "qualify_deeper")
 	}
-	return &nextSteps{Question: "What next?", Options: options}
+	return &nextstep.Choice{Question: "What next?", Options: options}
 }

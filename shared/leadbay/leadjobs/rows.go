@@ -23,7 +23,7 @@ func (r *reader) addDetails(out *report) (shown int) {
 	}
 	briefs, room := r.briefs(), tool.Room(out)-launcherRoom
 	shown = tool.Fit(briefs, room)
-	room -= size(briefs[:shown])
+	room -= tool.Size(briefs[:shown])
 	for _, item := range r.items[:shown] {
 		if r.listItems {
 			out.Items = append(out.Items, outline(item))
@@ -34,7 +34,7 @@ func (r *reader) addDetails(out *report) (shown int) {
 			continue
 		}
 		full := cut(item, true)
-		if room -= size(full) - size(line); room >= 0 {
+		if room -= tool.Size(full) - tool.Size(line); room >= 0 {
 			line = full
 		}
 		out.Leads = append(out.Leads, line)
@@ -53,8 +53,6 @@ func (r *reader) briefs() [][]any {
 	}
 	return briefs
 }
-
-func size(v any) int { return tool.Room(nil) - tool.Room(v) + len("null") }
 
 // outline is an entry of items: the lead itself is in leads or skipped, under the same seq.
 func outline(item api.JobItem) api.JobItem {

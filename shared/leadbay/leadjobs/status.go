@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"strings"
-	"time"
 
 	"handoff/shared/fault"
 	"handoff/shared/leadbay/api"
@@ -50,14 +49,11 @@ func status(ctx context.Context, c *api.Client, in statusIn) (statusOut, error) 
 	if in.JobID = strings.TrimSpace(in.JobID); !isJobID(in.JobID) {
 		return statusOut{}, fault.New(invalidJobID, "job_id is not the id of a lead job", "Pass it exactly as the call that started the job gave it")
 	}
-	v := view{statusIn: in}
-	if in.WatchedSince != "" {
-		var err error
-		if v.firstSeen, err = time.Parse(time.RFC3339, in.WatchedSince); err != nil {
-			return statusOut{}, fault.New(fault.BadInput, "watched_since is not an RFC 3339 time", "Copy it from next_poll, or leave it out")
-		}
+	firstSeen, err := api.PastTime("watched_since", in.WatchedSince)
+	if err != nil {
+		return statusOut{}, err
 	}
-	r, err := watch(ctx, c, v)
+	r, err := watch(ctx, c, view{statusIn: in, firstSeen: firstSeen})
 	if fault.CodeOf(err) == fault.NotFound {
 		missing := fault.New(fault.NotFound, "this organization has no lead job "+in.JobID,
 			"Check job_id. A notification_id goes to leadbay_qualify_status or leadbay_bulk_enrich_status, and importIds to leadbay_import_status")

@@ -23,7 +23,7 @@ func WrongKind(ctx context.Context, c *api.Client, code fault.Code, id string, r
 	ctx, cancel := context.WithTimeout(ctx, handleSearch)
 	defer cancel()
 	if _, err := c.Import(ctx, id); err == nil {
-		return fault.New(code, id+" is the id of an import", "Call "+tool.NewCall("leadbay_import_status", map[string][]string{"importIds": {id}}).String())
+		return fault.New(code, id+" is the id of an import", "Call "+notices.ImportStatusCall([]string{id}).String())
 	}
 	if _, err := c.LeadJob(ctx, id, "", 1); err == nil {
 		return fault.New(code, id+" is the id of a lead job", "Call "+tool.NewCall("leadbay_lead_job_status", map[string]string{"job_id": id}).String())

@@ -1,6 +1,7 @@
 // Package lookup turns what people type into what Leadbay knows: sector names
 // ([LoadSectors]), place names ([Places]), places too wide to filter on
-// ([CountryGuard]) and ids given to the wrong status tool ([WrongKind]).
+// ([CountryGuard]) and ids given to the wrong status tool ([WrongKind]). It also
+// says why the audience that they make up has no leads ([WhyEmpty]).
 package lookup
 
 import (

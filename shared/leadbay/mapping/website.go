@@ -5,8 +5,6 @@ import (
 	"handoff/shared/leadbay/sheet"
 )
 
-const websiteTarget = "LEAD_WEBSITE"
-
 // CleanWebsites changes t and m so that Leadbay matches on normalized websites
 // only. It returns the numbers of the rows whose website is none.
 func CleanWebsites(t *sheet.Table, m api.Mapping) (bad []int) {
@@ -24,13 +22,13 @@ func CleanWebsites(t *sheet.Table, m api.Mapping) (bad []int) {
 func useCleanWebsite(m api.Mapping) {
 	if column := websiteColumn(m); column != "" {
 		delete(m.Fields, column)
-		m.Fields[sheet.CleanWebsiteColumn] = websiteTarget
+		m.Fields[sheet.CleanWebsiteColumn] = sheet.WebsiteColumn
 	}
 }
 
 func websiteColumn(m api.Mapping) string {
 	for column, target := range m.Fields {
-		if target == websiteTarget {
+		if target == sheet.WebsiteColumn {
 			return column
 		}
 	}

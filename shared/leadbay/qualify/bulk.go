@@ -77,7 +77,7 @@ func bulkQualify(ctx context.Context, c *api.Client, selector *selection.Selecto
 	if in.LeadIDs == nil && !w.byImport() {
 		l.count = min(in.Count, maxCount)
 	}
-	if l.lens, err = existingLens(ctx, c, in.LensID); err != nil {
+	if l.lens, err = ExistingLens(ctx, c, in.LensID); err != nil {
 		return out, err
 	}
 	launched, err := job.Once(ctx, job.Launch[batch]{

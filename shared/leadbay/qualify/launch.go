@@ -54,8 +54,8 @@ func (l launcher) start(ctx context.Context) (b batch, err error) {
 		return b, err
 	}
 	// Each round either launches or finds more leads running, so this ends.
-	for todo := b.idle(); len(todo) > 0; todo = b.idle() {
-		report, err := l.selector.Use(ctx, l.c, todo, func(ctx context.Context, held *selection.Held) error {
+	for idle := b.idle(); len(idle) > 0; idle = b.idle() {
+		report, err := l.selector.Use(ctx, l.c, idle, func(ctx context.Context, held *selection.Held) error {
 			return l.pay(ctx, &b, held)
 		})
 		b.selection.LeftoversRemoved += report.LeftoversRemoved

@@ -52,10 +52,10 @@ func (w *watch) fill(ctx context.Context, r *report, offset, room int) error {
 	}
 	if len(w.leads) <= maxEcho && !w.byImport() {
 		r.LeadIDs = w.leadIDs()
-		room -= size(r.LeadIDs)
+		room -= tool.Size(r.LeadIDs)
 	}
 	if pages {
-		room -= size(w.pageCall(1))
+		room -= tool.Size(w.pageCall(1))
 	}
 	leads := slices.Clone(w.leads)
 	slices.SortStableFunc(leads, func(a, b Lead) int {
@@ -88,8 +88,6 @@ func (w *watch) withoutRows(running bool) bool {
 	return w.totalsOnly && w.byImport()
 }
 
-func size(v any) int { return tool.Room("") - tool.Room(v) }
-
 // rows reads the answers that an earlier call saw and this one has not, and
 // returns a row for each lead up to the first whose answers are missing.
 func (w *watch) rows(ctx context.Context, leads []Lead, room int) (rows []any, err error) {
@@ -111,11 +109,7 @@ func (w *watch) rows(ctx context.Context, leads []Lead, room int) (rows []any, e
 }
 
 func (w *watch) readAnswers(ctx context.Context, leads []Lead) error {
-	var questions []string
-	known, _ := w.c.Questions(ctx) // without them the order is the alphabet's
-	for _, q := range known {
-		questions = append(questions, q.Question)
-	}
+	questions := Questions(ctx, w.c)
 	read, errs := backend.Map(ctx, leads, func(ctx context.Context, lead Lead) (Lead, error) {
 		if lead.Qualified != nil {
 			return lead, nil

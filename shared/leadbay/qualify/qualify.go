@@ -24,8 +24,9 @@ func Tools(selector *selection.Selector) []*tool.Tool {
 	}
 }
 
-// existingLens refuses a lens that does not exist: every lead would seem to be outside it.
-func existingLens(ctx context.Context, c *api.Client, given int64) (api.ID, error) {
+// ExistingLens returns the given lens, or for 0 the active one. It refuses one that
+// does not exist: every lead would seem to be outside it.
+func ExistingLens(ctx context.Context, c *api.Client, given int64) (api.ID, error) {
 	if given == 0 {
 		return c.LensOrActive(ctx, 0)
 	}

@@ -135,6 +135,16 @@ func summarize(id string, fetch api.WebFetch, answers []api.Answer) *Qualified {
 	return q
 }
 
+// Questions returns the organization's questions for [Qualified.Order]. An order is not
+// worth failing a call for, so there are none if they cannot be read.
+func Questions(ctx context.Context, c *api.Client) (questions []string) {
+	known, _ := c.Questions(ctx)
+	for _, q := range known {
+		questions = append(questions, q.Question)
+	}
+	return questions
+}
+
 // Order puts the answers in the order of the organization's questions, and any others after them by alphabet.
 func (q *Qualified) Order(questions []string) {
 	rank := func(a api.Answer) int {

@@ -68,7 +68,7 @@ func newWatch(ctx context.Context, c *api.Client, in statusIn) (*watch, error) {
 	}
 	w.moved(w.launchedAt)
 	if len(ids) > 0 {
-		w.lens, err = existingLens(ctx, c, in.LensID)
+		w.lens, err = ExistingLens(ctx, c, in.LensID)
 	}
 	return w, err
 }

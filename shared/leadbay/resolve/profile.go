@@ -7,6 +7,7 @@ import (
 	"handoff/shared/backend"
 	"handoff/shared/fault"
 	"handoff/shared/leadbay/api"
+	"handoff/shared/tool"
 )
 
 const (
@@ -55,7 +56,7 @@ func addProfiles(ctx context.Context, c *api.Client, in input, rows []*row, room
 	for i, w := range wants {
 		lead := leads[i]
 		p := profile{w.leadID, lead.Name, lead.Website, lead.Location, lead.PhoneNumbers, fault.Clip(lead.Description, descriptionLength)}
-		switch cost := size(p); {
+		switch cost := tool.Size(p); {
 		case fault.CodeOf(errs[i]) == fault.NotFound:
 		case errs[i] != nil, cost > room:
 			w.row.Incomplete = true

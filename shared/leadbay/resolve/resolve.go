@@ -80,7 +80,7 @@ func run(ctx context.Context, c *api.Client, in input) (result, error) {
 		return result{}, err
 	}
 	out := newResult(columns)
-	room := tool.Room(out) - closingRoom - size(columns)
+	room := tool.Room(out) - closingRoom - tool.Size(columns)
 	rows, err := ask(ctx, c, page(in.Records, in.Offset, columns, room))
 	if err != nil {
 		return result{}, err

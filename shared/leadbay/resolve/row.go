@@ -2,11 +2,11 @@ package resolve
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 
 	"handoff/shared/fault"
 	"handoff/shared/leadbay/api"
+	"handoff/shared/tool"
 )
 
 const (
@@ -53,13 +53,7 @@ func page(records []map[string]any, offset int, columns identity, room int) (row
 }
 
 // cost is what a row takes of a result, where its record appears twice.
-func (r *row) cost() int { return size(r) + size(r.Record) }
-
-// size is the length of a value in a JSON list, or a little more.
-func size(value any) int {
-	data, _ := json.Marshal(value) // only strings, numbers and their containers come here
-	return len(data) + 1
-}
+func (r *row) cost() int { return tool.Size(r) + tool.Size(r.Record) }
 
 func (r *row) answer(answer api.Resolution, err error) {
 	switch f := fault.Public(err); {
@@ -92,10 +86,10 @@ func fitCandidates(rows []*row, room int) int {
 	}
 	for i, r := range rows {
 		for _, candidate := range candidates[i] {
-			if r.Incomplete = size(candidate) > room; r.Incomplete {
+			if r.Incomplete = tool.Size(candidate) > room; r.Incomplete {
 				break
 			}
-			room -= size(candidate)
+			room -= tool.Size(candidate)
 			r.Candidates = append(r.Candidates, candidate)
 		}
 	}
