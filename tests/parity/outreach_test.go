@@ -21,7 +21,7 @@ func init() {
 		s.call("report_outreach", with(email, args{"lead_ids": []string{sandbox.Acme, sandbox.Birch}, "epilogue_status": "EPILOGUE_NOT_INTERESTED_LOST"}))
 	})
 	add("outreach_contact", func(s *side) {
-		contact := s.box.AddOwnContact(s.token, sandbox.Acme)
+		contact := s.box.AddPerson(s.token, sandbox.Acme, sandbox.Contact{FirstName: "Robin", LastName: "Vale", JobTitle: "Buyer"})
 		s.call("report_outreach", with(chasing, args{"contact_id": contact, "dry_run": true}))
 		s.call("report_outreach", with(chasing, args{"contact_id": contact}))
 		s.call("report_outreach", with(chasing, args{"contact_id": contact}))

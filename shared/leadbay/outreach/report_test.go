@@ -100,7 +100,7 @@ func TestALongNoteIsCutBeforeItsProof(t *testing.T) {
 
 func TestOutreachToAContact(t *testing.T) {
 	apptest.Run(t, func(_ *testing.T, w *apptest.World) {
-		contact := w.Box.AddOwnContact(sandbox.TokenUS, sandbox.Acme)
+		contact := w.Box.AddPerson(sandbox.TokenUS, sandbox.Acme, sandbox.Contact{FirstName: "Robin", LastName: "Vale"})
 		call(w, report, email(args{"contact_id": contact, "lead_id": sandbox.Birch})).Want(fault.NotFound, "at this lead")
 		call(w, report, email(args{"contact_id": contact, "epilogue_status": "still_chasing"})).Want("", `"applied":true`)
 		wantNotes(w, contact, "Sent the brochure"+proof)

@@ -34,7 +34,6 @@ type user struct {
 	id, name, email, language string
 	org                       *org
 	admin, revoked            bool
-	telemetryOff              bool
 	activeLens                string          // empty until one is requested
 	liked, disliked           map[string]bool // by lead id
 	notifications             []*notification // oldest first
@@ -95,7 +94,7 @@ func getMe(c *call) (any, error) {
 		Organization organization `json:"organization"`
 	}{
 		ID: u.id, Email: u.email, Name: u.name, Verified: true, Admin: u.admin, Manager: u.admin,
-		Language: u.language, Telemetry: !u.telemetryOff, ActiveLens: u.activeLens,
+		Language: u.language, Telemetry: true, ActiveLens: u.activeLens,
 		Organization: organization{o.id, o.name, true, o.computingIntelligence, "TIER1", billing{"OK", len(o.users)}},
 	}, nil
 }

@@ -48,15 +48,6 @@ func (s *Sandbox) ArchiveCampaigns(token string) {
 	}
 }
 
-// AddPerson gives a lead of a token's organization a contact of its own, and returns the contact's id.
-func (s *Sandbox) AddPerson(token, leadID string, p Contact) string {
-	defer s.lock()()
-	o := s.mustAccount(token).org
-	p.ID = o.newID("contact")
-	o.leadByID[leadID].contacts = append(o.leadByID[leadID].contacts, &p)
-	return p.ID
-}
-
 // inCampaign finds the caller's campaign that the route's {campaign} names.
 func inCampaign(h func(*call, *campaign) (any, error)) handler {
 	return func(c *call) (any, error) {

@@ -40,3 +40,25 @@ func (s *Sandbox) AddStaffedLeads(token string, n int) (ids []string) {
 	}
 	return ids
 }
+
+// AddPerson gives a lead of a token's organization a contact of its own, and returns the contact's id.
+func (s *Sandbox) AddPerson(token, leadID string, p Contact) string {
+	defer s.lock()()
+	o := s.mustAccount(token).org
+	p.ID = o.newID("contact")
+	o.leadByID[leadID].contacts = append(o.leadByID[leadID].contacts, &p)
+	return p.ID
+}
+
+// Contacts returns a lead's two lists: the organization's own people, and the provider's.
+func (s *Sandbox) Contacts(token, leadID string) (own, paid []Contact) {
+	defer s.lock()()
+	l := s.mustAccount(token).org.leadByID[leadID]
+	for _, p := range l.contacts {
+		own = append(own, *p)
+	}
+	for _, p := range l.candidates {
+		paid = append(paid, *p)
+	}
+	return own, paid
+}

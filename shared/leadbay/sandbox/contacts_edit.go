@@ -22,19 +22,6 @@ func init() {
 // archivedContacts are the ids that an organization has taken off its leads.
 type archivedContacts []string
 
-// Contacts returns a lead's two lists: the organization's own people, and the provider's.
-func (s *Sandbox) Contacts(token, leadID string) (own, paid []Contact) {
-	defer s.lock()()
-	l := s.mustAccount(token).org.leadByID[leadID]
-	for _, p := range l.contacts {
-		own = append(own, *p)
-	}
-	for _, p := range l.candidates {
-		paid = append(paid, *p)
-	}
-	return own, paid
-}
-
 // ownContact returns the organization's contact that the route's {contact} names, and its lead.
 func (c *call) ownContact() (*Lead, *Contact, error) {
 	l, err := c.employer()

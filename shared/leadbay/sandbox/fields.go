@@ -7,11 +7,26 @@ import (
 
 func init() {
 	serve(routes{
+		"GET /crm/custom_fields":         listFields,
 		"POST /crm/custom_fields":        adminOnly(createField),
 		"POST /crm/custom_fields/{id}":   adminOnly(updateField),
 		"DELETE /crm/custom_fields/{id}": adminOnly(deleteField),
 	})
 }
+
+type customField struct {
+	ID     string            `json:"id"`
+	Name   string            `json:"name"`
+	Type   string            `json:"type"`
+	Config map[string]string `json:"config,omitempty"`
+}
+
+type customValue struct {
+	Field customField `json:"field"`
+	Value string      `json:"value"`
+}
+
+func listFields(c *call) (any, error) { return append([]*customField{}, c.org.customFields...), nil }
 
 // definition reads a field, whose config must hold only its type's key.
 func (c *call) definition() (f customField, err error) {

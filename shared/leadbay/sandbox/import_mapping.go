@@ -5,29 +5,11 @@ import (
 	"strings"
 )
 
-func init() {
-	serve(routes{"GET /crm/custom_fields": func(c *call) (any, error) {
-		return append([]*customField{}, c.org.customFields...), nil
-	}})
-}
-
 // Mapping is the body of a commit.
 type Mapping struct {
 	Fields        map[string]string `json:"fields"`   // column name to target
 	Statuses      map[string]string `json:"statuses"` // cell text to lead status
 	DefaultStatus *string           `json:"default_status,omitempty"`
-}
-
-type customField struct {
-	ID     string            `json:"id"`
-	Name   string            `json:"name"`
-	Type   string            `json:"type"`
-	Config map[string]string `json:"config,omitempty"`
-}
-
-type customValue struct {
-	Field customField `json:"field"`
-	Value string      `json:"value"`
 }
 
 const (

@@ -17,6 +17,7 @@ const (
 	leadJobsAtOnce  = 3
 	leadJobsPerHour = 10
 	leadJobUnitCost = 50 // cents, for a qualification or a channel
+	costUnit        = "cost_cents"
 )
 
 // leadJobs is an organization's jobs, oldest first.
@@ -68,10 +69,11 @@ func (c *call) submitLeadJob(order leadJobOrder, requested int, items []leadJobI
 		return nil, badRequest("max_cost is below what the channels need")
 	}
 	if order.DryRun {
-		quote := order.estimate(requested)
-		quote["valid"] = true
-		quote["quota_forecast"] = map[string]bool{"web_fetch_allowed": true, "rescore_allowed": true, "enrichment_allowed": true}
-		return quote, nil
+		return struct {
+			leadJobEstimate
+			Valid    bool            `json:"valid"`
+			Forecast map[string]bool `json:"quota_forecast"`
+		}{order.estimate(requested), true, map[string]bool{"web_fetch_allowed": true, "rescore_allowed": true, "enrichment_allowed": true}}, nil
 	}
 	jobs := part[leadJobs](&c.org.parts)
 	var active, recent []*leadJob
@@ -114,15 +116,26 @@ func (c *call) paced(code string, until time.Time) error {
 	return refusal
 }
 
-func (o leadJobOrder) estimate(requested int) map[string]any {
-	cost := map[string]any{"max": requested * len(o.charges()) * leadJobUnitCost, "unit": "cost_cents"}
-	return map[string]any{"items_requested": requested, "estimated_cost": cost}
+type leadJobEstimate struct {
+	Requested int `json:"items_requested"`
+	Cost      struct {
+		Max  int    `json:"max"`
+		Unit string `json:"unit"`
+	} `json:"estimated_cost"`
+}
+
+func (o leadJobOrder) estimate(requested int) (e leadJobEstimate) {
+	e.Requested, e.Cost.Max, e.Cost.Unit = requested, requested*len(o.charges())*leadJobUnitCost, costUnit
+	return e
 }
 
 func (j *leadJob) accepted(duplicate bool) withStatus {
-	reply := j.order.estimate(j.requested)
-	reply["job_id"], reply["status_url"], reply["duplicate"] = j.ID, apiPrefix+"/mcp/jobs/"+j.ID, duplicate
-	return withStatus{http.StatusAccepted, reply}
+	return withStatus{http.StatusAccepted, struct {
+		leadJobEstimate
+		JobID     string `json:"job_id"`
+		StatusURL string `json:"status_url"`
+		Duplicate bool   `json:"duplicate"`
+	}{j.order.estimate(j.requested), j.ID, apiPrefix + "/mcp/jobs/" + j.ID, duplicate}}
 }
 
 func (c *call) advanceLeadJob(j *leadJob, upTo int, state string) {
@@ -176,7 +189,7 @@ func getLeadJob(c *call) (any, error) {
 	to := min(from+limit, j.emitted)
 	reply := map[string]any{
 		"job": *j, "funnel": funnel, "items": append([]leadJobItem{}, j.planned[from:to]...),
-		"cost":    map[string]any{"spent": j.spent, "unit": "cost_cents", "breakdown": struct{}{}},
+		"cost":    map[string]any{"spent": j.spent, "unit": costUnit, "breakdown": struct{}{}},
 		"explain": map[string]any{"region": markets[c.org.region].country, "model": "sandbox", "scope_notes": []string{}},
 	}
 	if to > from {

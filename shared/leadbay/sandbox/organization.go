@@ -1,7 +1,6 @@
 package sandbox
 
 import (
-	"net/http"
 	"slices"
 	"time"
 )
@@ -76,7 +75,7 @@ func getUserPrompt(c *call) (any, error) {
 		// Leadbay's client reads it under one key in some tools and under the other in the rest.
 		return map[string]string{"prompt": prompt, "user_prompt": prompt}, nil
 	}
-	return withStatus{status: http.StatusNoContent}, nil
+	return nil, nil
 }
 
 type quotaGroup struct {

@@ -49,7 +49,7 @@ func setLeadStatus(c *call) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	status, err := c.readStatus([]string{"WANTED", "WON", "LOST", "UNWANTED", "DEFAULT", "INBOUND"})
+	status, err := c.readStatus(leadStatuses)
 	if err == nil {
 		l.Status = status
 	}
@@ -108,13 +108,4 @@ func (l *Lead) recordOutcome(status string, now time.Time) {
 	l.EpilogueStatus, l.InMonitor, l.LastProspectingActionAt, l.LastMonitorActionAt = status, true, now, now
 	l.EpilogueActionsCount++
 	l.ProspectingActionsCount++
-}
-
-// AddOwnContact gives a lead of a token's organization a contact of its own, and returns the contact's id.
-func (s *Sandbox) AddOwnContact(token, leadID string) string {
-	defer s.lock()()
-	o := s.mustAccount(token).org
-	p := &Contact{ID: o.newID("contact"), FirstName: "Robin", LastName: "Vale", JobTitle: "Buyer"}
-	o.leadByID[leadID].contacts = append(o.leadByID[leadID].contacts, p)
-	return p.ID
 }

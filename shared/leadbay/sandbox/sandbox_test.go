@@ -56,7 +56,7 @@ func TestStrictness(t *testing.T) {
 	}{
 		{"nobody", "GET /1.6/users/me", "", 401, ""},
 		{TokenUntagged, "GET /us/1.6/users/me", "", 401, ""},
-		{TokenUntagged, "GET /fr/1.6/users/me", "", 200, OrgFR},
+		{TokenUntagged, "GET /fr/1.6/users/me", "", 200, orgFR},
 		{TokenMember, "GET " + imp, "", 403, ""},
 		{ExtraToken(0), "GET " + imp, "", 404, ""},
 		{TokenUS, "GET /1.6/lenses?x=" + strings.Repeat("a", 8192), "", 400, "8192"},

@@ -9,24 +9,24 @@ import (
 const (
 	TokenUS       = "o.sandbox-admin_us"  // admin of OrgUS
 	TokenMember   = "o.sandbox-member_us" // in OrgUS, not an admin, and with no active lens
-	TokenFR       = "o.sandbox-admin_fr"  // admin of OrgFR
-	TokenUntagged = "u.sandbox-untagged"  // admin of OrgFR; the token does not name its region
+	TokenFR       = "o.sandbox-admin_fr"  // admin of orgFR
+	TokenUntagged = "u.sandbox-untagged"  // admin of orgFR; the token does not name its region
 )
 
 // Ids of the seeded organizations, users, lenses and custom fields.
 const (
 	OrgUS = "0a5c1f0e-7b1d-4c60-9a01-000000000001"
-	OrgFR = "0a5c1f0e-7b1d-4c60-9a01-000000000002"
+	orgFR = "0a5c1f0e-7b1d-4c60-9a01-000000000002"
 
 	UserUS       = "5e7a9d42-31c8-4f17-8b02-000000000001"
 	UserMember   = "5e7a9d42-31c8-4f17-8b02-000000000002"
-	UserFR       = "5e7a9d42-31c8-4f17-8b02-000000000003"
-	UserUntagged = "5e7a9d42-31c8-4f17-8b02-000000000004"
+	userFR       = "5e7a9d42-31c8-4f17-8b02-000000000003"
+	userUntagged = "5e7a9d42-31c8-4f17-8b02-000000000004"
 
 	LensUS       = "71" // the default lens of OrgUS
 	LensUSNarrow = "72" // its lens for the manufacturers only
-	LensFR       = "81"
-	LensFRNarrow = "82"
+	lensFR       = "81"
+	lensFRNarrow = "82"
 
 	FieldTier   = "12" // the TEXT field "Tier" of OrgUS
 	FieldBudget = "13" // the PRICE field "Budget" of OrgUS
@@ -39,7 +39,7 @@ const (
 	AcmeWebsite = "acme.example"
 	Birch       = "c3b8e6a4-9f25-4d83-a703-000000000002" // second in LensUS; birch.example
 	Outside     = "c3b8e6a4-9f25-4d83-a703-000000000003" // in OrgUS and in no lens; outside.example
-	Atelier     = "c3b8e6a4-9f25-4d83-a703-000000000004" // first in LensFR; atelier.example
+	Atelier     = "c3b8e6a4-9f25-4d83-a703-000000000004" // first in lensFR; atelier.example
 	Missing     = "c3b8e6a4-9f25-4d83-a703-00000000dead" // a well-formed id that nothing has
 
 	AmbiguousName = "Summit Supply" // two leads of each organization have this name
@@ -56,11 +56,11 @@ func ExtraToken(i int) string { return fmt.Sprintf("o.sandbox-extra-%d_us", i) }
 
 func (s *Sandbox) seedAccounts() {
 	us := newOrg(OrgUS, "Example Equipment", "us", LensUS, LensUSNarrow, FieldTier, FieldBudget)
-	fr := newOrg(OrgFR, "Exemple Équipement", "fr", LensFR, LensFRNarrow, "22", "23")
+	fr := newOrg(orgFR, "Exemple Équipement", "fr", lensFR, lensFRNarrow, "22", "23")
 	s.addUser(us, TokenUS, UserUS, "Demo Admin", true)
 	s.addUser(us, TokenMember, UserMember, "Demo Member", false).activeLens = ""
-	s.addUser(fr, TokenFR, UserFR, "Demo Gestion", true)
-	s.addUser(fr, TokenUntagged, UserUntagged, "Demo Ventes", true)
+	s.addUser(fr, TokenFR, userFR, "Demo Gestion", true)
+	s.addUser(fr, TokenUntagged, userUntagged, "Demo Ventes", true)
 	for i := range s.opts.ExtraUsers {
 		o := newOrg(us.newID("org"), fmt.Sprint("Example ", i), "us", s.newNumber(), s.newNumber(), s.newNumber(), s.newNumber())
 		s.addUser(o, ExtraToken(i), o.newID("user"), fmt.Sprint("Demo ", i), true)
@@ -117,7 +117,7 @@ func (s *Sandbox) seedWorkspace(o *org) {
 		l.ID = o.newID("lead")
 		if fixed, ok := fixedLeads[o.region][i]; ok {
 			l.Name, l.Website = fixed.name, fixed.website
-			if fixed.id != "" && (o.id == OrgUS || o.id == OrgFR) {
+			if fixed.id != "" && (o.id == OrgUS || o.id == orgFR) {
 				l.ID = fixed.id
 			}
 		}

@@ -1,7 +1,6 @@
 package sandbox
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -149,7 +148,7 @@ func (res response) write(w http.ResponseWriter) {
 		w.Header().Set("Retry-After", res.retryAfter)
 	}
 	w.WriteHeader(res.status)
-	_, _ = io.Copy(w, bytes.NewReader(res.body)) // fails only when the caller has gone
+	_, _ = w.Write(res.body) // fails only when the caller has gone
 }
 
 func sleep(ctx context.Context, d time.Duration) error {
