@@ -26,11 +26,15 @@ func TestEveryCodeHasItsDocumentedClass(t *testing.T) {
 		}
 	}
 	declaration, declared, tree := regexp.MustCompile(`Code += "([A-Z_]+)"`), map[string]bool{}, os.DirFS("..")
+	inline := regexp.MustCompile(`fault\.(New\(|Error\{\s*Code: )"\w+"`)
 	err = fs.WalkDir(tree, ".", func(path string, _ fs.DirEntry, err error) error {
 		if err != nil || !strings.HasSuffix(path, ".go") || strings.HasSuffix(path, "_test.go") {
 			return err
 		}
 		source, err := fs.ReadFile(tree, path)
+		if found := inline.Find(source); found != nil {
+			t.Errorf("%s: declare the code in %s as a constant, so that its class is checked", path, found)
+		}
 		for _, found := range declaration.FindAllStringSubmatch(string(source), -1) {
 			declared[found[1]] = true
 		}

@@ -98,7 +98,7 @@ func TestStatusCountsTheJobsThatItLeavesOut(t *testing.T) {
 			items[i] = fmt.Sprintf(`{"id":"%d","bulk_progress":{}}`, i)
 		}
 		serveInbox(w, items...)
-		if got := apptest.As[listed](status(w, sandbox.TokenUS).Want("", acknowledgeTool)); got.Total != 300 || len(got.Jobs) != 50 {
+		if got := apptest.As[listed](status(w, sandbox.TokenUS).Want("", "leadbay_list_jobs")); got.Total != 300 || len(got.Jobs) != 50 {
 			t.Errorf("got %d of %d", len(got.Jobs), got.Total)
 		}
 	})

@@ -43,6 +43,6 @@ func (out *statusOut) listJobs(unseen []api.Notification) {
 	shown := min(len(jobs), maxJobs, tool.Fit(jobs, tool.Room(out)))
 	out.Notifications, out.NotificationsTotal = new(jobs[:shown]), new(len(jobs))
 	if shown < len(jobs) {
-		out.Hint = "These are the newest finished jobs. Older ones appear as you pass these to leadbay_acknowledge_notification."
+		out.Hint = "These are the newest finished jobs. leadbay_list_jobs lists older ones too."
 	}
 }

@@ -34,12 +34,9 @@ func Define[In, Out any](spec tool.Spec, run func(context.Context, *Client, In) 
 // Stamp says which region a result came from.
 type Stamp struct {
 	Region string `json:"region"`
-	Meta   Meta   `json:"_meta"`
-}
-
-// Meta is a result's _meta.
-type Meta struct {
-	Region string `json:"region"`
+	Meta   struct {
+		Region string `json:"region"`
+	} `json:"_meta"`
 }
 
 func (s *Stamp) stamp(region string) { s.Region, s.Meta.Region = region, region }

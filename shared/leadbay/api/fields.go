@@ -15,9 +15,9 @@ type CustomField struct {
 
 // FieldConfig holds at most the one key that a field's type allows.
 type FieldConfig struct {
-	Currency    string `json:"currency,omitempty" jsonschema:"for PRICE, such as EUR"`
-	Format      string `json:"format,omitempty" jsonschema:"for DATE and DATETIME"`
-	URLTemplate string `json:"url_template,omitempty" jsonschema:"for EXTERNAL_ID: a URL that holds {value}"`
+	Currency    string `json:"currency,omitempty"`
+	Format      string `json:"format,omitempty"`
+	URLTemplate string `json:"url_template,omitempty"`
 }
 
 // CustomFields lists the organization's custom fields.

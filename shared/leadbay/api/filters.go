@@ -12,17 +12,15 @@ const (
 	BySize     = "size"
 )
 
-// Criterion is one condition of a lens's filter or of the follow-up filter. Some
+// Criterion is one condition of a lens's filter. Some
 // types have fields that are not known here, so relay one as a [Whole].
 type Criterion struct {
-	Type       string   `json:"type"`
-	IsExcluded bool     `json:"is_excluded,omitempty"`
-	Sectors    []ID     `json:"sectors,omitempty"`
-	Locations  []ID     `json:"locations,omitempty"`
-	Sizes      []Size   `json:"sizes,omitempty"`
-	Keywords   []string `json:"keywords,omitempty"`
-	Types      []string `json:"types,omitempty"`
-	LastDays   *int     `json:"last_days,omitempty"`
+	Type       string `json:"type"`
+	IsExcluded bool   `json:"is_excluded,omitempty"`
+	Sectors    []ID   `json:"sectors,omitempty"`
+	Locations  []ID   `json:"locations,omitempty"`
+	Sizes      []Size `json:"sizes,omitempty"`
+	LastDays   *int   `json:"last_days,omitempty"`
 }
 
 // Size is a range of employees. A lens's filter needs both bounds.

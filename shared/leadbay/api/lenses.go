@@ -21,7 +21,6 @@ type Lens struct {
 
 	Description *string `json:"description"`
 	UserID      string  `json:"user_id"` // empty on a lens of the whole organization
-	DraftOf     ID      `json:"draft_of"`
 
 	NotEnoughCandidates bool `json:"not_enough_lead_candidates"`
 	NotEnoughNewLeads   bool `json:"not_enough_new_leads"`

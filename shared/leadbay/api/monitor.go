@@ -1,9 +1,13 @@
 package api
 
 import (
+	"bytes"
 	"context"
+	"encoding/json"
+	"fmt"
 	"net/http"
 	"strconv"
+	"strings"
 )
 
 // Listed is a lead as a row of the wishlist or of Monitor.
@@ -64,7 +68,43 @@ type MonitorFilter struct {
 }
 
 // MonitorCriterion is open, because Leadbay has kinds whose fields are not published.
-type MonitorCriterion = map[string]any
+type MonitorCriterion map[string]any
+
+// UnmarshalJSON spells the type and the ids as Leadbay takes them: in lower case, and as strings.
+func (k *MonitorCriterion) UnmarshalJSON(data []byte) error {
+	var fields map[string]any
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.UseNumber()
+	if err := decoder.Decode(&fields); err != nil {
+		return err
+	}
+	*k = fields
+	if kind, ok := fields["type"].(string); ok {
+		fields["type"] = strings.ToLower(strings.TrimSpace(kind))
+	}
+	for _, field := range []string{"sectors", "locations"} {
+		if ids := k.IDs(field); ids != nil {
+			fields[field] = ids
+		}
+	}
+	return nil
+}
+
+// IDs returns the criterion's sectors or locations.
+func (k MonitorCriterion) IDs(field string) (ids []string) {
+	switch value := k[field].(type) {
+	case nil:
+	case []string:
+		return value
+	case []any:
+		for _, id := range value {
+			ids = append(ids, fmt.Sprint(id))
+		}
+	default:
+		return []string{fmt.Sprint(value)}
+	}
+	return ids
+}
 
 // MonitorFilter reads the stored filter; nil if there is none.
 func (c *Client) MonitorFilter(ctx context.Context) (*MonitorFilter, error) {

@@ -5,8 +5,6 @@ import (
 	"net/http"
 	"strconv"
 	"strings"
-
-	"handoff/shared/backend"
 )
 
 // Notification is Leadbay's record of an enrichment, an import or a bulk
@@ -99,10 +97,10 @@ func (c *Client) Notifications(ctx context.Context, archived bool, page int) (No
 
 // MarkNotificationSeen marks a notification as seen. A repeat changes nothing.
 func (c *Client) MarkNotificationSeen(ctx context.Context, id string) error {
-	return c.Do(ctx, backend.Request{Method: http.MethodPost, Route: "/notifications/{id}/seen", Path: []string{id}}, nil)
+	return change(ctx, c, http.MethodPost, "/notifications/{id}/seen", nil, id)
 }
 
 // ArchiveNotification moves a notification to the archive, where it stays readable.
 func (c *Client) ArchiveNotification(ctx context.Context, id string) error {
-	return c.Do(ctx, backend.Request{Method: http.MethodPost, Route: "/notifications/{id}/archive", Path: []string{id}}, nil)
+	return change(ctx, c, http.MethodPost, "/notifications/{id}/archive", nil, id)
 }

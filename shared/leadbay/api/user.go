@@ -3,14 +3,7 @@ package api
 import (
 	"context"
 	"strings"
-	"time"
-
-	"handoff/shared/backend"
-	"handoff/shared/fault"
 )
-
-// signInLimit keeps a region that hangs from using up the call.
-const signInLimit = 4 * time.Second
 
 // User is the owner of a token.
 type User struct {
@@ -67,43 +60,3 @@ func (u User) Credits() (c Credits) {
 
 // Me reads the caller's account, fresh.
 func (c *Client) Me(ctx context.Context) (User, error) { return get[User](ctx, c, "/users/me", nil) }
-
-// SignIn finds whose a token is, and in which region it works. A token with no
-// region tag is tried in the preferred one first. The error is
-// [fault.AuthExpired] only if every region that was asked refused the token: an
-// outage says nothing about it.
-func SignIn(ctx context.Context, b *backend.Client, token, preferred string) (backend.Identity, error) {
-	var failure error
-	for _, region := range regionsToTry(b, token, preferred) {
-		ctx, cancel := context.WithTimeout(ctx, signInLimit)
-		me, err := (&Client{b.Conn(token, backend.Identity{Region: region})}).Me(ctx)
-		cancel()
-		if err == nil && me.ID == "" {
-			err = fault.New(fault.APIError, "the backend named no user for the token", "Try again in a moment")
-		}
-		if err == nil {
-			return backend.Identity{Region: region, UserID: me.ID, OrgID: me.Organization.ID}, nil
-		}
-		if failure == nil || fault.CodeOf(failure) == fault.AuthExpired {
-			failure = err
-		}
-	}
-	return backend.Identity{}, failure
-}
-
-func regionsToTry(b *backend.Client, token, preferred string) []string {
-	lower := strings.ToLower(token)
-	regions := []string{"us", "fr"}
-	for _, region := range regions {
-		if strings.HasSuffix(lower, "_"+region) {
-			return []string{region}
-		}
-	}
-	if preferred == "fr" {
-		regions = []string{"fr", "us"}
-	}
-	if !b.Regional() {
-		return regions[:1]
-	}
-	return regions
-}

@@ -3,7 +3,6 @@ package campaigns
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"handoff/shared/leadbay/api"
 	"handoff/shared/tool"
@@ -15,7 +14,7 @@ const contactsRoom = tool.ResultLimit / 2
 // An entry is all that one lead adds to a call sheet.
 type entry struct {
 	Lead sheetLead
-	Pin  *pin
+	Pin  *api.Pin
 }
 
 type sheetLead struct {
@@ -55,14 +54,6 @@ type sheetContact struct {
 	Notes          []api.Whole[api.Note] `json:"recent_notes"`
 }
 
-type pin struct {
-	Name      string  `json:"name"`
-	Address   string  `json:"address"`
-	Latitude  float64 `json:"latitude"`
-	Longitude float64 `json:"longitude"`
-	Notes     string  `json:"notes"`
-}
-
 func newEntry(m member, people []api.NotedContact) entry {
 	lead, at := m.Known.Lead, m.Known.Lead.Location
 	slices.SortStableFunc(people, func(a, b api.NotedContact) int { return priority(b) - priority(a) })
@@ -78,23 +69,21 @@ func newEntry(m member, people []api.NotedContact) entry {
 		Headline: api.OrNull(m.Known.Progress.Headline), Progress: m.Field("progress"), Affiliation: m.Field("affiliation"),
 		Contacts: &contacts, ContactsOmitted: len(people) - len(contacts),
 	}}
-	address := cmp.Or(at.Full, join(", ", at.City, at.State, at.Country))
-	if address != "" || located(lead.Lead) {
+	if at.Address() != "" || at.Located() {
 		e.Lead.Location = &at
 	}
-	if located(lead.Lead) {
-		e.Pin = &pin{lead.Name, address, at.Pos[0], at.Pos[1], lead.Advice.NextStep}
-		if len(people) > 0 {
-			first := people[0].Contact
-			e.Pin.Notes = join(" · ", lead.Advice.NextStep, contacts[0].FullName, cmp.Or(first.PhoneNumber, first.Email))
-		}
+	notes := lead.Advice.NextStep
+	if len(people) > 0 {
+		first := people[0].Contact
+		notes = api.Join(" · ", notes, contacts[0].FullName, cmp.Or(first.PhoneNumber, first.Email))
 	}
+	e.Pin = lead.Pin(notes)
 	return e
 }
 
 func newContact(noted api.NotedContact, company string) sheetContact {
 	p := noted.Contact
-	name := join(" ", p.FirstName, p.LastName)
+	name := api.Join(" ", p.FirstName, p.LastName)
 	link, source := linkedInURL(p.LinkedInPage, name, company)
 	return sheetContact{
 		ID: p.ID, FirstName: api.OrNull(p.FirstName), LastName: api.OrNull(p.LastName), FullName: name, JobTitle: api.OrNull(p.JobTitle),
@@ -109,10 +98,3 @@ func priority(p api.NotedContact) int {
 }
 
 func hasPhone(p api.NotedContact) bool { return p.Contact.PhoneNumber != "" }
-
-func located(lead api.Lead) bool { return len(lead.Location.Pos) == 2 }
-
-// join leaves out what is empty, and Leadbay's word for an unknown place.
-func join(separator string, parts ...string) string {
-	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" || part == "N/A" }), separator)
-}

@@ -5,6 +5,8 @@ import (
 	"net/url"
 	"regexp"
 	"strings"
+
+	"handoff/shared/leadbay/api"
 )
 
 var (
@@ -27,7 +29,7 @@ func telURL(text string) string {
 	if len(number) < shortest || len(number) > longest {
 		return ""
 	}
-	return join(";ext=", "tel:"+plus+number, extension)
+	return api.Join(";ext=", "tel:"+plus+number, extension)
 }
 
 // mailtoURL returns the link that writes to an address, or "" for text that is not one address.
@@ -53,7 +55,7 @@ func linkedInURL(page, name, company string) (link, source string) {
 	case name == "":
 		return "", ""
 	}
-	return "https://www.linkedin.com/search/results/people/?keywords=" + escape(join(" ", name, company)), "constructed"
+	return "https://www.linkedin.com/search/results/people/?keywords=" + escape(api.Join(" ", name, company)), "constructed"
 }
 
 // escape keeps text from being read as part of a URL's syntax. In mailto:, a plus is not a space.

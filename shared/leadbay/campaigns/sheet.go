@@ -29,7 +29,7 @@ type sheetOut struct {
 	ReadErrors api.ReadErrors `json:"read_errors,omitempty"`
 	Pagination api.Pagination `json:"pagination"`
 	Leads      []sheetLead    `json:"leads"`
-	Pins       []pin          `json:"map_locations"`
+	Pins       []api.Pin      `json:"map_locations"`
 	continuation
 	api.Stamp
 }
@@ -101,7 +101,7 @@ func summarize(members []member, people map[string][]api.NotedContact) *sheetSum
 		s.Contacts += len(staff)
 		s.WithPhone += oneIf(len(lead.PhoneNumbers) > 0 || slices.ContainsFunc(staff, hasPhone))
 		s.WithEmail += oneIf(slices.ContainsFunc(staff, func(p api.NotedContact) bool { return p.Contact.Email != "" }))
-		s.Located += oneIf(located(lead))
+		s.Located += oneIf(lead.Location.Located())
 		s.WithoutContacts += oneIf(len(staff) == 0)
 		s.Contacted += oneIf(m.Known.Progress.Begun())
 	}

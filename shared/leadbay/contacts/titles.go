@@ -50,11 +50,11 @@ type titlesOut struct {
 // title has figures only when they were counted lead by lead.
 type title struct {
 	Title string `json:"title"`
-	*Figures
+	*figures
 }
 
-// Figures count one title's paid contacts. The type is exported so that JSON can fill a pointer to it.
-type Figures struct {
+// figures count one title's paid contacts.
+type figures struct {
 	LeadsEnriched int `json:"leads_with_enriched"`
 	Contacts      int `json:"total_enriched_contacts"`
 	LeadsLeft     int `json:"leads_still_having_unenriched"`
@@ -142,7 +142,7 @@ func (out *titlesOut) count(ctx context.Context, c *api.Client, ids []string) er
 
 // tally returns the titles that were enriched at some lead, the most common first.
 func tally(lists [][]api.Contact) (titles []title) {
-	byTitle := map[string]*Figures{}
+	byTitle := map[string]*figures{}
 	for _, contacts := range lists {
 		enriched, left := map[string]int{}, map[string]int{}
 		for _, p := range contacts {
@@ -151,7 +151,7 @@ func tally(lists [][]api.Contact) (titles []title) {
 			} else {
 				left[p.JobTitle]++
 			}
-			byTitle[p.JobTitle] = cmp.Or(byTitle[p.JobTitle], &Figures{})
+			byTitle[p.JobTitle] = cmp.Or(byTitle[p.JobTitle], &figures{})
 		}
 		for name, n := range enriched {
 			byTitle[name].LeadsEnriched++

@@ -1,7 +1,7 @@
 // Package discover owns the tools that list leads: a lens's new ones (leads.go),
 // those being followed up (followups.go), both for one town (tour.go), and a
 // search of their research (scan.go). The user's one stored follow-up filter is
-// written only in filter.go.
+// checked in scope.go, and written only in filter.go.
 package discover
 
 import (
@@ -62,6 +62,3 @@ func leaveTime(ctx context.Context) (context.Context, context.CancelFunc) {
 	left := job.Remaining(ctx)
 	return context.WithTimeout(ctx, max(left-kept, left/2))
 }
-
-// size returns the bytes that a value takes in a list.
-func size(value any) int { return tool.Room(nil) - tool.Room(value) + len("null,") }

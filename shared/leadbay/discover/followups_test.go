@@ -120,3 +120,34 @@ func TestFollowupsDropSnoozedLeadsAndShowTheLastEmail(t *testing.T) {
 		s.Call(followupsTool, last).Want("", added[1], `"read_errors":{"last_logged_email"`)
 	})
 }
+
+func TestCriteriaAreStoredInLeadbaysSpelling(t *testing.T) {
+	apptest.Run(t, func(t *testing.T, w *apptest.World) {
+		s := w.Connect(sandbox.TokenUS)
+		s.Call(followupsTool, apptest.Args{"set_filter": filter(apptest.Args{"type": "location_ids", "locations": []string{"Denver"}})}).
+			Want(fault.BadInput, `"Denver"`, "leadbay_list_locations")
+		s.Call(followupsTool, apptest.Args{"set_filter": filter(apptest.Args{"type": "sector_ids", "sectors": []string{"Retail"}})}).
+			Want(fault.BadInput, `"Retail"`, "leadbay_list_sectors")
+		if writes := w.Box.Writes(); len(writes) > 0 {
+			t.Fatalf("a filter that fits no lead was stored: %v", writes)
+		}
+		s.Call(followupsTool, apptest.Args{"set_filter": filter(apptest.Args{"type": "Location_IDs", "locations": []int{801}})}).
+			Want("", `"filter_applied":true`, `"locations":["801"],"type":"location_ids"`)
+
+		// Leadbay sends ids as numbers too, and takes them back only as strings.
+		w.Box.Inject(sandbox.Fault{Method: http.MethodGet, Route: filterRoute, Status: http.StatusOK, Times: 1,
+			Body: `{"criteria":[{"type":"sector_ids","sectors":[9007199254740993]}]}`})
+		s.Call(followupsTool, recent).Want("", `"previous_filter":{"criteria":[{"sectors":["9007199254740993"]`)
+	})
+}
+
+func TestALoggedEmailShowsAmongTheFollowups(t *testing.T) {
+	apptest.Run(t, func(_ *testing.T, w *apptest.World) {
+		s := w.Connect(sandbox.TokenUS)
+		for _, proof := range []apptest.Args{{"source": "gmail_message_id", "ref": "18c2f (sent)"}, {"source": "user_confirmed", "ref": "yes,\nI called"}} {
+			s.Call("leadbay_report_outreach", apptest.Args{"lead_id": sandbox.Acme, "note": "Hi", "epilogue_status": "STILL_CHASING", "verification": proof}).Want("")
+			time.Sleep(time.Minute)
+		}
+		s.Call(followupsTool, nil).Want("", `"gmail_message_id":"18c2f (sent)"`)
+	})
+}

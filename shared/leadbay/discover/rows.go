@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"math"
-	"regexp"
-	"strings"
 	"time"
 
 	"handoff/shared/backend"
@@ -142,16 +140,13 @@ func addLoggedEmails(ctx context.Context, c *api.Client, rows []row, failed *api
 	return found
 }
 
-// emailProof is the line that ends the note of a logged email.
-var emailProof = regexp.MustCompile(`— logged by AI agent \(verification: gmail_message_id=([^\s)]+)\)$`)
-
 func lastEmail(notes []api.Note) (last *loggedEmail) {
 	var latest time.Time
 	for _, n := range notes {
-		proof := emailProof.FindStringSubmatch(strings.TrimSpace(n.Note))
+		proof := n.Proof()
 		at, _ := time.Parse(time.RFC3339, n.CreatedAt) // an unreadable date counts as the oldest
-		if proof != nil && (last == nil || at.After(latest)) {
-			last, latest = &loggedEmail{proof[1], n.CreatedAt}, at
+		if proof.Source == "gmail_message_id" && (last == nil || at.After(latest)) {
+			last, latest = &loggedEmail{proof.Ref, n.CreatedAt}, at
 		}
 	}
 	return last

@@ -3,16 +3,11 @@ package discover
 import (
 	"cmp"
 	"context"
-	"errors"
 	"slices"
-	"strings"
-	"time"
-	"unicode"
 
 	"handoff/shared/backend"
 	"handoff/shared/fault"
 	"handoff/shared/leadbay/api"
-	"handoff/shared/leadbay/lookup"
 	"handoff/shared/observe"
 	"handoff/shared/tool"
 )
@@ -60,15 +55,6 @@ type finding struct {
 	Unread   fault.Code `json:"read_error,omitempty"`
 }
 
-type signal struct {
-	Label       string  `json:"section_label"`
-	Emoji       *string `json:"section_emoji"`
-	Description string  `json:"description"`
-	Hot         bool    `json:"hot"`
-	Source      string  `json:"source"`
-	Date        *string `json:"date"`
-}
-
 func scan(ctx context.Context, c *api.Client, in scanIn) (out scanOut, err error) {
 	search, err := newSearch(in.Query, in.Since)
 	if err != nil {
@@ -99,7 +85,7 @@ func scan(ctx context.Context, c *api.Client, in scanIn) (out scanOut, err error
 			list, f.Signals = &out.Matched, search.in(fetched)
 		}
 		if list == &out.NotResearched || len(f.Signals) > 0 {
-			if room -= size(f); room < 0 && i > 0 {
+			if room -= tool.Size(f); room < 0 && i > 0 {
 				break
 			}
 			*list = append(*list, f)
@@ -118,9 +104,7 @@ func scan(ctx context.Context, c *api.Client, in scanIn) (out scanOut, err error
 	return out, nil
 }
 
-func outOfTime(err error) bool {
-	return errors.Is(err, context.DeadlineExceeded) || fault.CodeOf(err) == fault.Timeout
-}
+func outOfTime(err error) bool { return fault.CodeOf(err) == fault.Timeout }
 
 // portfolio returns the leads that are left to scan, and leaves in as the next call repeats it.
 func (out *scanOut) portfolio(ctx context.Context, c *api.Client, in *scanIn) (leads []row, err error) {
@@ -169,51 +153,8 @@ func firstFollowups(ctx context.Context, c *api.Client, filtered bool, limit int
 }
 
 func shortPlace(at api.Location) string {
-	if join("", at.City) == "" {
+	if api.Join("", at.City) == "" {
 		return at.Full
 	}
-	return join(", ", at.City, at.State)
-}
-
-type search struct {
-	terms []string
-	since time.Time
-}
-
-func newSearch(query, since string) (s search, err error) {
-	s.terms = strings.FieldsFunc(lookup.Plain(query), func(r rune) bool { return r == ',' || r == ';' || unicode.IsSpace(r) })
-	if len(s.terms) == 0 {
-		return s, fault.New(fault.BadInput, "query holds no word", `Pass words such as "acquisition, funding"`)
-	}
-	var ok bool
-	if s.since, ok = day(since); !ok && strings.TrimSpace(since) != "" {
-		s.since, err = api.ParseDay("since", since)
-	}
-	return s, err
-}
-
-// day reads a year, a month or a day, year first. A time after it is ignored.
-func day(text string) (time.Time, bool) {
-	text = strings.NewReplacer("/", "-", ".", "-", "T", " ").Replace(strings.TrimSpace(text))
-	text, _, _ = strings.Cut(text, " ")
-	for _, layout := range []string{"2006-1-2", "2006-1", "2006"} {
-		if t, err := time.Parse(layout, text); err == nil {
-			return t, true
-		}
-	}
-	return time.Time{}, false
-}
-
-// in returns the findings that match.
-func (s search) in(research api.WebFetch) (found []signal) {
-	for _, section := range research.Sections() {
-		for _, e := range section.Entries {
-			text := lookup.Plain(e.Description + " " + e.Source + " " + section.Label)
-			date, dated := day(e.Date)
-			if (!dated || !date.Before(s.since)) && slices.ContainsFunc(s.terms, func(term string) bool { return strings.Contains(text, term) }) {
-				found = append(found, signal{section.Label, section.Emoji, e.Description, e.Hot, e.Source, api.OrNull(e.Date)})
-			}
-		}
-	}
-	return found
+	return api.Join(", ", at.City, at.State)
 }

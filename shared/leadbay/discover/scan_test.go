@@ -24,8 +24,9 @@ func TestScanMatchesWordsSinceADate(t *testing.T) {
 	apptest.Run(t, func(t *testing.T, w *apptest.World) {
 		w.Box.Inject(sandbox.Fault{Route: researchRoute, Status: http.StatusOK, Body: `{"content":{"📈 News":[
 			{"description":"Levée de fonds","date":"2025-03-04"},{"description":"Old levee","date":"2025-03-03"},
+			{"description":"Older levee","date":"March 3, 2025"},{"description":"Oldest levee","date":"2024-12"},
 			{"description":"An M&A deal"},{"description":"Ma and pa"}]}}`})
-		for _, since := range []string{"2025-03-04", "2025/3/4", "4 March 2025", "2025-03-04T00:00:00Z"} {
+		for _, since := range []string{"2025-03-04", "2025/3/4", "4 March 2025", "2025-03-04T00:00:00Z", "2025 March 4", "2025 03 04"} {
 			got := apptest.As[scanned](w.Connect(sandbox.TokenUS).Call(scanTool, apptest.Args{"query": "LEVEE, m&a", "since": since, "leadIds": []string{sandbox.Acme}}))
 			if len(got.Matched) != 1 || !slices.Equal(got.Matched[0].Signals, []struct{ Description string }{{"Levée de fonds"}, {"An M&A deal"}}) {
 				t.Errorf("since %s: %+v", since, got)

@@ -40,7 +40,7 @@ type tourOut struct {
 	SearchNote string         `json:"discover_filter_note"`
 	Followups  *[]row         `json:"monitor_leads"` // nil if unread, as is NewLeads
 	NewLeads   *[]row         `json:"discover_leads"`
-	Pins       []pin          `json:"map_locations"`
+	Pins       []api.Pin      `json:"map_locations"`
 	NextCall   *tool.Call     `json:"next_call,omitempty"`
 	api.Stamp
 }
@@ -120,8 +120,8 @@ func bestNewLeads(ctx context.Context, c *api.Client) (api.ID, []row, error) {
 // fill adds the leads that fit, with their pins. New leads may take half of the room, or what the follow-ups leave.
 func (out *tourOut) fill(followups, fresh []row) {
 	known, unknown, room := stops(followups, "Follow-up"), stops(fresh, "New"), tool.Room(out)
-	unknown = unknown[:tool.Fit(unknown, max(room/2, room-size(known)))]
-	known = known[:tool.Fit(known, room-size(unknown))]
+	unknown = unknown[:tool.Fit(unknown, max(room/2, room-tool.Size(known)))]
+	known = known[:tool.Fit(known, room-tool.Size(unknown))]
 	*out.Followups, *out.NewLeads = append(*out.Followups, followups[:len(known)]...), append(*out.NewLeads, fresh[:len(unknown)]...)
 	for _, s := range append(known, unknown...) {
 		if s.Pin != nil {

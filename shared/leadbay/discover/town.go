@@ -48,21 +48,13 @@ func where(rows []row, keep func(row) bool) []row {
 
 // within measures along a great circle.
 func within(km float64, a, b api.Location) bool {
-	if len(a.Pos) != 2 || len(b.Pos) != 2 || km == 0 {
+	if !a.Located() || !b.Located() || km == 0 {
 		return false
 	}
 	const earthRadiusKM, radians = 6371, math.Pi / 180
 	latA, latB := a.Pos[0]*radians, b.Pos[0]*radians
 	cosine := math.Sin(latA)*math.Sin(latB) + math.Cos(latA)*math.Cos(latB)*math.Cos((a.Pos[1]-b.Pos[1])*radians)
 	return earthRadiusKM*math.Acos(min(cosine, 1)) <= km
-}
-
-type pin struct {
-	Name      string  `json:"name"`
-	Address   string  `json:"address"`
-	Latitude  float64 `json:"latitude"`
-	Longitude float64 `json:"longitude"`
-	Notes     string  `json:"notes"`
 }
 
 type mapSummary struct {
@@ -74,17 +66,13 @@ type mapSummary struct {
 // A stop is all that one lead adds to a tour's result.
 type stop struct {
 	Lead row
-	Pin  *pin // nil without a position
+	Pin  *api.Pin // nil without a position
 }
 
 func stops(rows []row, label string) []stop {
 	list := make([]stop, len(rows))
 	for i, r := range rows {
-		list[i].Lead = r
-		if at := r.Known.Location; len(at.Pos) == 2 {
-			address := cmp.Or(at.Full, join(", ", at.City, at.State, at.Country))
-			list[i].Pin = &pin{r.Known.Name, address, at.Pos[0], at.Pos[1], pinNotes(r.Known, label)}
-		}
+		list[i] = stop{r, r.Known.Pin(pinNotes(r.Known, label))}
 	}
 	return list
 }
@@ -95,12 +83,7 @@ func pinNotes(lead api.Listed, label string) string {
 	var person string
 	if lead.Recommended != nil {
 		c := lead.Recommended.Known
-		person = join(", ", join(" ", c.FirstName, c.LastName), c.JobTitle, c.PhoneNumber, c.Email)
+		person = api.Join(", ", api.Join(" ", c.FirstName, c.LastName), c.JobTitle, c.PhoneNumber, c.Email)
 	}
-	return fault.Clip(join(". ", label, person, cmp.Or(lead.Advice.NextStep, lead.Advice.Angle, lead.ShortDescription)), longest-1)
-}
-
-// join leaves out the parts that say nothing.
-func join(separator string, parts ...string) string {
-	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" || part == "N/A" }), separator)
+	return fault.Clip(api.Join(". ", label, person, cmp.Or(lead.Advice.NextStep, lead.Advice.Angle, lead.ShortDescription)), longest-1)
 }

@@ -37,10 +37,10 @@ func describe(f api.CustomField) field {
 }
 
 type createIn struct {
-	Name        string          `json:"name"`
-	Type        string          `json:"type,omitempty" enum:"TEXT,NUMBER,PRICE,DATE,DATETIME,EXTERNAL_ID" default:"TEXT"`
-	Config      api.FieldConfig `json:"config,omitzero"`
-	IfNotExists bool            `json:"if_not_exists,omitempty" default:"true" jsonschema:"return a field of the same name instead of adding another"`
+	Name        string   `json:"name"`
+	Type        string   `json:"type,omitempty" enum:"TEXT,NUMBER,PRICE,DATE,DATETIME,EXTERNAL_ID" default:"TEXT"`
+	Config      configIn `json:"config,omitzero"`
+	IfNotExists bool     `json:"if_not_exists,omitempty" default:"true" jsonschema:"return a field of the same name instead of adding another"`
 }
 
 type createOut struct {
@@ -55,7 +55,7 @@ var create = api.Define(tool.Spec{
 	Idempotent:  true,
 	Repair:      repairConfig,
 }, func(ctx context.Context, c *api.Client, in createIn) (createOut, error) {
-	wanted, err := define(in.Name, in.Type, in.Config)
+	wanted, err := define(in.Name, in.Type, in.Config.over(nil))
 	if err != nil {
 		return createOut{}, err
 	}
@@ -73,10 +73,10 @@ var create = api.Define(tool.Spec{
 })
 
 type updateIn struct {
-	ID     string           `json:"id" jsonschema:"from leadbay_list_mappable_fields"`
-	Name   string           `json:"name,omitempty"`
-	Type   string           `json:"type,omitempty" enum:"TEXT,NUMBER,PRICE,DATE,DATETIME,EXTERNAL_ID"`
-	Config *api.FieldConfig `json:"config,omitempty"`
+	ID     string   `json:"id" jsonschema:"from leadbay_list_mappable_fields"`
+	Name   string   `json:"name,omitempty"`
+	Type   string   `json:"type,omitempty" enum:"TEXT,NUMBER,PRICE,DATE,DATETIME,EXTERNAL_ID"`
+	Config configIn `json:"config,omitzero"`
 }
 
 var update = api.Define(tool.Spec{
@@ -87,14 +87,14 @@ var update = api.Define(tool.Spec{
 	Idempotent:  true,
 	Repair:      repairConfig,
 }, func(ctx context.Context, c *api.Client, in updateIn) (field, error) {
-	if in.Name == "" && in.Type == "" && in.Config == nil {
+	if in.Name == "" && in.Type == "" && in.Config == (configIn{}) {
 		return field{}, fault.New(noChange, "there is nothing to change", "Pass name, type or config")
 	}
 	old, err := find(ctx, c, in.ID)
 	if err != nil {
 		return field{}, err
 	}
-	changed, err := define(cmp.Or(in.Name, old.Name), cmp.Or(in.Type, old.Type), *cmp.Or(in.Config, old.Config, &api.FieldConfig{}))
+	changed, err := define(cmp.Or(in.Name, old.Name), cmp.Or(in.Type, old.Type), in.Config.over(old.Config))
 	if err != nil {
 		return field{}, err
 	}
@@ -141,31 +141,4 @@ func find(ctx context.Context, c *api.Client, id string) (api.CustomField, error
 		return all[i], nil
 	}
 	return api.CustomField{}, cmp.Or[error](err, fault.New(notFound, fmt.Sprintf("there is no custom field %q", fault.Clip(id, 40)), hint))
-}
-
-// define checks a definition, and keeps only the key of config that its type allows: Leadbay refuses any other.
-func define(name, kind string, given api.FieldConfig) (api.CustomField, error) {
-	f := api.CustomField{Name: strings.TrimSpace(name), Type: kind}
-	switch {
-	case f.Name == "":
-		return f, fault.New(nameRequired, "name is empty", "Name the field")
-	case kind == "PRICE" && given.Currency == "":
-		return f, fault.New(fault.BadInput, "a PRICE field needs config.currency", "Give a code such as EUR")
-	case kind == "PRICE":
-		f.Config = &api.FieldConfig{Currency: strings.ToUpper(strings.TrimSpace(given.Currency))}
-	case kind == "EXTERNAL_ID" && !strings.Contains(given.URLTemplate, "{value}"):
-		return f, fault.New(templateRequired, "an EXTERNAL_ID field needs config.url_template", "Give a URL that holds {value}")
-	case kind == "EXTERNAL_ID":
-		f.Config = &api.FieldConfig{URLTemplate: given.URLTemplate}
-	case strings.HasPrefix(kind, "DATE") && given.Format != "":
-		f.Config = &api.FieldConfig{Format: given.Format}
-	}
-	return f, nil
-}
-
-func repairConfig(arguments map[string]any) {
-	if config, ok := arguments["config"].(map[string]any); ok && config["urlTemplate"] != nil {
-		config["url_template"] = config["urlTemplate"]
-		delete(config, "urlTemplate")
-	}
 }

@@ -20,6 +20,7 @@ func TestWhatReachesTheBackend(t *testing.T) {
 		"config as text":  {"create", apptest.Args{"name": " Cost ", "type": "price", "config": `{"currency":"eur","format":"x"}`}, "", `{"name":"Cost","type":"PRICE","config":{"currency":"EUR"}}`},
 		"existing name":   {"create", apptest.Args{"name": "TIER"}, "", ""},
 		"blank name":      {"create", apptest.Args{"name": " "}, "CUSTOM_FIELD_NAME_REQUIRED", ""},
+		"blank currency":  {"create", apptest.Args{"name": "Cost", "type": "PRICE", "config": `{"currency":" "}`}, fault.BadInput, ""},
 		"no template":     {"create", apptest.Args{"name": "CRM", "type": "EXTERNAL_ID"}, "CUSTOM_FIELD_EXTERNAL_ID_TEMPLATE_REQUIRED", ""},
 		"retype":          {"update", apptest.Args{"id": 13, "type": "NUMBER"}, "", `{"name":"Budget","type":"NUMBER"}`},
 		"no change":       {"update", apptest.Args{"id": "13"}, "CUSTOM_FIELD_NO_CHANGE", ""},
@@ -40,4 +41,19 @@ func TestWhatReachesTheBackend(t *testing.T) {
 			})
 		})
 	}
+}
+
+func TestAnUpdateKeepsTheConfigThatIsLeftOut(t *testing.T) {
+	apptest.Run(t, func(_ *testing.T, w *apptest.World) {
+		s := w.Connect(sandbox.TokenUS)
+		update := func(more apptest.Args, config string) {
+			more["id"] = sandbox.FieldBudget
+			s.Call("leadbay_update_custom_field", more).Want("", `"config":`+config)
+			s.Call("leadbay_create_custom_field", apptest.Args{"name": "Budget"}).Want("", `"config":`+config)
+		}
+		update(apptest.Args{"name": "budget", "config": apptest.Args{}}, `{"currency":"USD"}`)
+		update(apptest.Args{"type": "DATE", "config": apptest.Args{"format": "dd/MM"}}, `{"format":"dd/MM"}`)
+		update(apptest.Args{"type": "DATETIME", "config": apptest.Args{}}, `{"format":"dd/MM"}`)
+		update(apptest.Args{"config": apptest.Args{"format": ""}}, "null")
+	})
 }

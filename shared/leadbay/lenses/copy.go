@@ -9,6 +9,8 @@ import (
 	"handoff/shared/leadbay/api"
 )
 
+const orphanDraft fault.Code = "ORPHAN_DRAFT"
+
 // fill gives a lens that this call has made its filter, and deletes it again if Leadbay
 // refuses that; orphan reports that it could not. When the reply was lost the lens
 // stays, because it may be complete.
@@ -37,8 +39,13 @@ func ifUnsure(err error, hint string) error {
 	return &f
 }
 
+// orphaned keeps the refusal's status, which decides the fault's class.
 func orphaned(lens api.Lens, cause error) *fault.Error {
-	return fault.New("ORPHAN_DRAFT",
-		fmt.Sprintf("lens %s was made, but its criteria were refused (%s) and it may not have been removed", lens.ID, fault.Public(cause).Message),
-		"Delete it with leadbay_manage_lenses, or give it criteria with leadbay_adjust_audience")
+	refusal := fault.Public(cause)
+	return &fault.Error{
+		Code:    orphanDraft,
+		Message: fmt.Sprintf("lens %s was made, but its criteria were refused (%s) and it may not have been removed", lens.ID, refusal.Message),
+		Hint:    "Delete it with leadbay_manage_lenses, or give it criteria with leadbay_adjust_audience",
+		Reply:   refusal.Reply,
+	}
 }

@@ -224,3 +224,14 @@ func TestListLocations(t *testing.T) {
 		}
 	})
 }
+
+func TestACopyThatCannotBeRemovedIsNamed(t *testing.T) {
+	apptest.Run(t, func(t *testing.T, w *apptest.World) {
+		w.Box.Inject(sandbox.Fault{Method: "POST", Route: filterRoute, Status: http.StatusPaymentRequired})
+		w.Box.Inject(sandbox.Fault{Method: "DELETE", Status: http.StatusForbidden})
+		w.Connect(sandbox.TokenUS).Call(adjust, args{"sectors": "Retail"}).Want("ORPHAN_DRAFT", "lens 1001")
+		if !strings.Contains(w.Log(), `class":"quota"`) {
+			t.Errorf("the refusal does not decide the class: %s", w.Log())
+		}
+	})
+}

@@ -2,7 +2,6 @@ package outreach
 
 import (
 	"context"
-	"fmt"
 	"net/http"
 	"slices"
 	"strings"
@@ -13,8 +12,6 @@ import (
 )
 
 const (
-	// proofFormat is parsed back out of customers' notes, so it never changes.
-	proofFormat    = "\n\n— logged by AI agent (verification: %s=%s)"
 	userConfirmed  = "user_confirmed"
 	epiloguePrefix = "EPILOGUE_"
 )
@@ -36,7 +33,7 @@ func newEntry(ctx context.Context, c *api.Client, in reportIn) (e entry, err err
 	if e.leads, err = leadIDs(in.LeadIDs); err != nil {
 		return e, err
 	}
-	e.proof = fmt.Sprintf(proofFormat, in.Verification.Source, in.Verification.Ref)
+	e.proof = "\n\n" + api.Proof(in.Verification).Line()
 	e.body, e.unique = cut(in.Note, e.proof), in.Verification.Source != userConfirmed
 	if in.EpilogueStatus != "" {
 		e.epilogue = epiloguePrefix + in.EpilogueStatus

@@ -39,11 +39,10 @@ type customFieldsOut struct {
 }
 
 var customFields = api.Define(tool.Spec{
-	Name:  "leadbay_get_lead_custom_fields",
-	Title: "Show a lead's custom fields",
-	Description: "Read the values that one lead has in the organization's custom fields. Free; marks the lead as seen. " +
-		"For the fields themselves, use leadbay_list_mappable_fields.",
-	Effect: tool.Browses, Idempotent: true,
+	Name:        "leadbay_get_lead_custom_fields",
+	Title:       "Show a lead's custom fields",
+	Description: "Read the values that one lead has in the organization's custom fields. Free; marks the lead as seen.",
+	Effect:      tool.Browses, Idempotent: true,
 }, func(ctx context.Context, c *api.Client, in customFieldsIn) (out customFieldsOut, err error) {
 	if out.LeadID, err = api.UUID("leadId", in.LeadID); err != nil {
 		return out, err

@@ -92,7 +92,7 @@ func (d *dossier) findings(hotOnly bool, room int) findings {
 		}
 		sections = slices.DeleteFunc(sections, func(s api.Section) bool { return len(s.Entries) == 0 })
 	}
-	if used := tool.Room(nil) - tool.Room(sections); used > room {
+	if tool.Size(sections) > room {
 		for i, s := range sections {
 			sections[i].Entries = s.Entries[:min(len(s.Entries), shortSection)]
 		}

@@ -9,11 +9,11 @@ import (
 	"handoff/shared/leadbay/api"
 )
 
-// text is written as null when it is blank or, as Leadbay sometimes has it, "null".
+// text is written as null when it is blank or, as Leadbay sometimes has it, "null". Null is a surname.
 type text string
 
 func (t text) String() string {
-	if s := strings.TrimSpace(string(t)); !strings.EqualFold(s, "null") {
+	if s := strings.TrimSpace(string(t)); s != "null" {
 		return s
 	}
 	return ""

@@ -200,3 +200,10 @@ func TestOutreachSpendsOnceAndOnlyWhenAsked(t *testing.T) {
 		}
 	})
 }
+
+func TestNullIsASurname(t *testing.T) {
+	apptest.Run(t, func(_ *testing.T, w *apptest.World) {
+		w.Box.AddPerson(sandbox.TokenUS, sandbox.Acme, sandbox.Contact{FirstName: "Robin", LastName: "Null", JobTitle: "null"})
+		w.Connect(sandbox.TokenUS).Call(byID, args{"leadId": sandbox.Acme}).Want("", `"first_name":"Robin","last_name":"Null","job_title":null`)
+	})
+}

@@ -6,6 +6,9 @@ import (
 	"slices"
 	"strconv"
 	"time"
+	"unicode/utf8"
+
+	"github.com/agnivade/levenshtein"
 
 	"handoff/shared/fault"
 	"handoff/shared/leadbay/api"
@@ -96,20 +99,10 @@ func exactFirst(matches []match, name string) []match {
 // holdsWords reports whether name has every typed word, allowing one slip in a word of over three letters.
 func holdsWords(name, typed []string) bool {
 	for _, word := range typed {
-		letters := []rune(word)
-		if !slices.ContainsFunc(name, func(w string) bool { return w == word || len(letters) > 3 && oneEditApart([]rune(w), letters) }) {
+		long := utf8.RuneCountInString(word) > 3
+		if !slices.ContainsFunc(name, func(w string) bool { return w == word || long && levenshtein.ComputeDistance(w, word) == 1 }) {
 			return false
 		}
 	}
 	return len(typed) > 0
-}
-
-func oneEditApart(a, b []rune) bool {
-	for len(a) > 0 && len(b) > 0 && a[0] == b[0] {
-		a, b = a[1:], b[1:]
-	}
-	for len(a) > 0 && len(b) > 0 && a[len(a)-1] == b[len(b)-1] {
-		a, b = a[:len(a)-1], b[:len(b)-1]
-	}
-	return len(a) <= 1 && len(b) <= 1
 }

@@ -39,7 +39,11 @@ func tasteProfile(ctx context.Context, _ string) (any, error) {
 }
 
 // leadProfile does not mark the lead as seen.
-func leadProfile(ctx context.Context, id string) (any, error) {
+func leadProfile(ctx context.Context, given string) (any, error) {
+	id, err := api.UUID("the URI", given)
+	if err != nil {
+		return nil, err
+	}
 	c := api.From(ctx)
 	lens, err := c.LensOrActive(ctx, 0)
 	if err != nil {

@@ -17,11 +17,12 @@ func TestResourcesOnlyRead(t *testing.T) {
 		client := w.Connect(sandbox.TokenUS).Client
 		w.Box.Inject(sandbox.Fault{Route: "/organizations/{orgId}/purchase_intent_tags", Status: 500})
 		for uri, want := range map[string]string{
-			"org://taste-profile":                      `"read_errors":{"purchaseIntentTags"`,
-			"lead://" + sandbox.Acme + "/profile":      sandbox.AcmeName,
-			"lens://" + sandbox.LensUS + "/definition": `{"lensId":71,"filter":{"lens_filter"`,
-			"lead://" + sandbox.Atelier + "/profile":   "not found",
-			"lens://../definition":                     "not found",
+			"org://taste-profile":                                   `"read_errors":{"purchaseIntentTags"`,
+			"lead://" + sandbox.Acme + "/profile":                   sandbox.AcmeName,
+			"lens://" + sandbox.LensUS + "/definition":              `{"lensId":71,"filter":{"lens_filter"`,
+			"lead://" + sandbox.Atelier + "/profile":                "not found",
+			"lead://" + strings.ToUpper(sandbox.Birch) + "/profile": "Birch Freight",
+			"lens://../definition":                                  "not found",
 		} {
 			res, err := client.ReadResource(t.Context(), &mcp.ReadResourceParams{URI: uri})
 			got := fmt.Sprint(err)

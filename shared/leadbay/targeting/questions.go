@@ -1,6 +1,7 @@
 package targeting
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -50,9 +51,7 @@ var getQuestions = api.Define(tool.Spec{
 	)
 	out.ReadErrors.Add("ideal_buyer_profile", profileErr)
 	out.ReadErrors.Add("targeting_prompt", promptErr)
-	if prompt != "" {
-		out.Prompt = &prompt
-	}
+	out.Prompt = api.OrNull(prompt)
 	out.Count, out.IsAdmin, out.Hint = len(out.Questions), me.Admin, "Only an admin can change these, with leadbay_set_qualification_questions."
 	return out, err
 })
@@ -60,7 +59,7 @@ var getQuestions = api.Define(tool.Spec{
 type setIn struct {
 	Questions       []string `json:"questions,omitempty" jsonschema:"the whole new list"`
 	Add             []string `json:"add,omitempty"`
-	Remove          []string `json:"remove,omitempty" jsonschema:"by exact text"`
+	Remove          []string `json:"remove,omitempty" jsonschema:"by their text"`
 	AddAntiPatterns []string `json:"add_anti_patterns,omitempty" jsonschema:"kinds of company to avoid; ends Leadbay's own upkeep of the buyer profile"`
 	Confirm         bool     `json:"confirm,omitempty" jsonschema:"needed to drop a question"`
 }
@@ -103,14 +102,14 @@ var setQuestions = api.Define(tool.Spec{
 	if in.Questions == nil {
 		after = cleaned(slices.Concat(without(before, cleaned(in.Remove)), in.Add))
 	}
-	switch dropped, unknown := without(before, after), without(cleaned(in.Remove), before); {
-	case len(unknown) > 0 && slices.Equal(before, after):
-		out.Hint = "Nothing was changed: remove holds no present question. Copy its text exactly from qualification_questions."
-		return out, nil
+	if unknown := without(cleaned(in.Remove), before); len(unknown) > 0 {
+		out.Hint = fmt.Sprintf("In remove, %q is no present question. Copy its text from qualification_questions.", fault.Clip(unknown[0], 255))
+	}
+	switch dropped := without(before, after); {
 	case len(after) > maxQuestions:
 		return out, fault.New(tooMany, fmt.Sprintf("that makes %d questions, and the limit is %d", len(after), maxQuestions), "Remove some first")
 	case slices.Equal(before, after):
-		out.Hint = "The questions are already these, so nothing was written."
+		out.Hint = cmp.Or(out.Hint, "The questions are already these, so nothing was written.")
 		return out, nil
 	case len(dropped) > 0 && !in.Confirm:
 		out.Hint = fmt.Sprintf("Nothing was changed: this drops %q for the whole organization. If the user agrees, call again with confirm true.", dropped)
@@ -175,17 +174,19 @@ func warnings(questions []string) (found []string) {
 	return found
 }
 
-// cleaned trims texts, and drops blanks and repeats.
+// cleaned trims texts, and drops blanks and repeats in any letter case.
 func cleaned(texts []string) (clean []string) {
 	seen := map[string]bool{"": true}
 	for _, text := range texts {
-		if text = strings.TrimSpace(text); !seen[text] {
-			seen[text], clean = true, append(clean, text)
+		if text = strings.TrimSpace(text); !seen[strings.ToLower(text)] {
+			seen[strings.ToLower(text)], clean = true, append(clean, text)
 		}
 	}
 	return clean
 }
 
 func without(texts, others []string) []string {
-	return slices.DeleteFunc(append([]string{}, texts...), func(text string) bool { return slices.Contains(others, text) })
+	return slices.DeleteFunc(append([]string{}, texts...), func(text string) bool {
+		return slices.ContainsFunc(others, func(other string) bool { return strings.EqualFold(strings.TrimSpace(text), strings.TrimSpace(other)) })
+	})
 }

@@ -51,3 +51,22 @@ func TestAFailedPartIsNamed(t *testing.T) {
 		w.Connect(sandbox.TokenUS).Call("leadbay_get_qualification_questions", nil).Want("", `"count":3`, `"read_errors":{"targeting_prompt":{"code":"API_ERROR"`)
 	})
 }
+
+func TestLetterCaseMakesNoOtherQuestion(t *testing.T) {
+	apptest.Run(t, func(t *testing.T, w *apptest.World) {
+		s := w.Connect(sandbox.TokenUS)
+		s.Call(set, apptest.Args{"add": "is the company GROWING?"}).Want("", `"changed":false`)
+		s.Call(set, apptest.Args{"add_anti_patterns": "resellers"}).Want("", `"changed":false`)
+		if writes := w.Box.Writes(); len(writes) > 0 {
+			t.Fatalf("the backend received %v", writes)
+		}
+		s.Call(set, apptest.Args{"remove": "is the company growing?", "confirm": true}).Want("", `"count":2`, `"changed":true`)
+	})
+}
+
+func TestASwapThatRemovesNothingSaysSo(t *testing.T) {
+	apptest.Run(t, func(_ *testing.T, w *apptest.World) {
+		w.Connect(sandbox.TokenUS).Call(set, apptest.Args{"remove": "Is it growing?", "add": "Does it export?", "confirm": true}).
+			Want("", `"count":4`, `Is it growing?`, "no present question")
+	})
+}

@@ -1,0 +1,26 @@
+package api
+
+import "strings"
+
+// proofStart is read back out of customers' notes, and Leadbay's own server writes it too, so it never changes.
+const proofStart = "— logged by AI agent (verification: "
+
+// Proof shows that some outreach took place. It is the last line of the note that logs it.
+type Proof struct{ Source, Ref string }
+
+// Line returns the proof as a note holds it.
+func (p Proof) Line() string { return proofStart + p.Source + "=" + p.Ref + ")" }
+
+// Proof returns the proof that ends the note. It is zero if there is none.
+func (n Note) Proof() Proof {
+	at := strings.LastIndex(n.Note, proofStart)
+	if at < 0 {
+		return Proof{}
+	}
+	inside, closed := strings.CutSuffix(strings.TrimSpace(n.Note[at+len(proofStart):]), ")")
+	source, ref, _ := strings.Cut(inside, "=")
+	if !closed || ref == "" {
+		return Proof{}
+	}
+	return Proof{source, ref}
+}
