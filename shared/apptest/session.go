@@ -3,7 +3,6 @@ package apptest
 import (
 	"context"
 	"encoding/json"
-	"net/http"
 	"regexp"
 	"strings"
 	"sync"
@@ -12,6 +11,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"handoff/shared/client"
 	"handoff/shared/fault"
 	"handoff/shared/job"
 	"handoff/shared/tool"
@@ -39,29 +39,18 @@ func (i *Instance) Connect(token string) *Session {
 func (i *Instance) ConnectAt(path, token, revision string) *Session {
 	t := i.w.T
 	t.Helper()
-	client, err := mcp.NewClient(&mcp.Implementation{Name: "apptest", Version: "1"}, nil).Connect(t.Context(),
-		&mcp.StreamableClientTransport{Endpoint: Origin + path, HTTPClient: &http.Client{Transport: bearer{i, token}}},
+	session, err := mcp.NewClient(&mcp.Implementation{Name: "apptest", Version: "1"}, nil).Connect(t.Context(),
+		&mcp.StreamableClientTransport{Endpoint: Origin + path, HTTPClient: client.HTTPClient(token, i)},
 		&mcp.ClientSessionOptions{ProtocolVersion: revision})
 	if err != nil {
 		t.Fatalf("connect: %v", err)
 	}
-	t.Cleanup(func() { _ = client.Close() })
-	s := &Session{Client: client, t: t, contracts: &builtinContracts}
+	t.Cleanup(func() { _ = session.Close() })
+	s := &Session{Client: session, t: t, contracts: &builtinContracts}
 	if i.hasCatalog {
 		s.contracts = &sync.Map{}
 	}
 	return s
-}
-
-type bearer struct {
-	next  http.RoundTripper
-	token string
-}
-
-func (b bearer) RoundTrip(r *http.Request) (*http.Response, error) {
-	r = r.Clone(r.Context())
-	r.Header.Set("Authorization", "Bearer "+b.token)
-	return b.next.RoundTrip(r)
 }
 
 // Result is what a call answered.

@@ -4,15 +4,14 @@
 package apptest
 
 import (
-	"bytes"
 	"context"
 	"net/http"
 	"net/http/httptest"
-	"sync"
 	"testing"
 	"testing/synctest"
 
 	"handoff/shared/app"
+	"handoff/shared/apptest/transcript"
 	"handoff/shared/leadbay/sandbox"
 	"handoff/shared/queue"
 )
@@ -29,7 +28,7 @@ type World struct {
 	// Finish is one run of the finisher.
 	Finish queue.Handler
 
-	log lockedBuffer
+	log transcript.Buffer
 }
 
 // Run calls test with a fresh world, on synctest's clock.
@@ -52,11 +51,7 @@ func RunWith(t *testing.T, options sandbox.Options, test func(t *testing.T, w *W
 }
 
 // Log returns every line that any instance has logged.
-func (w *World) Log() string {
-	w.log.mu.Lock()
-	defer w.log.mu.Unlock()
-	return w.log.buf.String()
-}
+func (w *World) Log() string { return w.log.String() }
 
 // Option changes how an instance is wired.
 type Option func(*app.Settings, *app.Options)
@@ -127,15 +122,4 @@ func (h inProcess) RoundTrip(r *http.Request) (*http.Response, error) {
 	recorder := httptest.NewRecorder()
 	h.ServeHTTP(recorder, r)
 	return recorder.Result(), r.Context().Err()
-}
-
-type lockedBuffer struct {
-	mu  sync.Mutex
-	buf bytes.Buffer
-}
-
-func (b *lockedBuffer) Write(p []byte) (int, error) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	return b.buf.Write(p)
 }

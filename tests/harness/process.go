@@ -1,7 +1,6 @@
 package harness
 
 import (
-	"bytes"
 	"errors"
 	"net"
 	"os"
@@ -10,6 +9,8 @@ import (
 	"sync"
 	"testing"
 	"time"
+
+	"handoff/shared/apptest/transcript"
 )
 
 // patience is generous because it only matters when a test is about to fail.
@@ -18,7 +19,7 @@ const patience = 90 * time.Second
 // Process is a running program.
 type Process struct {
 	cmd    *exec.Cmd
-	output lockedBuffer
+	output transcript.Buffer
 	ended  chan struct{}
 }
 
@@ -127,21 +128,4 @@ func FreeAddr(t testing.TB) string {
 			return addr
 		}
 	}
-}
-
-type lockedBuffer struct {
-	mu  sync.Mutex
-	buf bytes.Buffer
-}
-
-func (b *lockedBuffer) Write(p []byte) (int, error) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	return b.buf.Write(p)
-}
-
-func (b *lockedBuffer) String() string {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	return b.buf.String()
 }
