@@ -87,7 +87,7 @@ func pruneUnderACall(t *testing.T, p publisher, index *slowIndex, url string) {
 	p.publish(t, "second")
 	p.run(t, "prune", p.store, "--keep", "0")
 
-	if err := <-ended; err == nil || !strings.Contains(err.Error(), "STALE_EPOCH") || !strings.Contains(err.Error(), `\"job_id\":\"4711\"`) {
+	if err := <-ended; err == nil || !strings.Contains(err.Error(), "STALE_EPOCH") || !strings.Contains(err.Error(), `"job_id":"4711"`) {
 		t.Errorf("the call in flight ended with %v", err)
 	}
 	if _, err := idle.CallTool(t.Context(), launch); err == nil || !strings.Contains(err.Error(), "STALE_EPOCH") || index.launches.Load() != 1 {

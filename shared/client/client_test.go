@@ -235,3 +235,18 @@ func TestTheTokenFollowsNoRedirect(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+// The 409 that ends a call in flight holds its job's handle, which may list many leads.
+func TestARefusalIsItsWholeMessage(t *testing.T) {
+	handle := `STALE_EPOCH: follow it with {"lead_ids":"` + strings.Repeat("id,", 5000) + `"}`
+	for body, want := range map[string]string{
+		fmt.Sprintf(`{"jsonrpc":"2.0","id":1,"error":{"code":-32000,"message":%q}}`, handle): "HTTP 409: " + handle,
+		"a proxy's page\n": "HTTP 409: a proxy's page",
+	} {
+		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { http.Error(w, body, http.StatusConflict) }))
+		defer server.Close()
+		if _, err := client.Connect(t.Context(), client.Config{URL: server.URL}); !strings.HasSuffix(fmt.Sprint(err), want) {
+			t.Errorf("got %.200v, want %.200s", err, want)
+		}
+	}
+}

@@ -12,6 +12,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"handoff/shared/fault"
+	"handoff/shared/job"
 	"handoff/shared/tool"
 )
 
@@ -67,7 +68,8 @@ func (t *Turn) Follow(ctx context.Context, result json.RawMessage, rows Rows, se
 	var tools []*mcp.Tool
 	rescues := 0
 	for poll := Next(result, rows); poll != nil; poll = Next(result, rows) {
-		err := pause(ctx, time.Duration(max(poll.SuggestedWaitSeconds, 1))*time.Second)
+		job.Pause(ctx, time.Duration(max(poll.SuggestedWaitSeconds, 1))*time.Second)
+		err := ctx.Err()
 		if err == nil && tools == nil {
 			tools, err = retry(ctx, func() ([]*mcp.Tool, error) { return t.client.Tools(ctx) })
 		}
@@ -110,8 +112,8 @@ func retry[T any](ctx context.Context, read func() (T, error)) (T, error) {
 		if err == nil || attempt == maxRetries || !passing(err) {
 			return value, err
 		}
-		if err := pause(ctx, 2*time.Second<<attempt); err != nil {
-			return value, err
+		if !job.Pause(ctx, 2*time.Second<<attempt) {
+			return value, ctx.Err()
 		}
 	}
 }
@@ -127,12 +129,4 @@ func passing(err error) bool {
 		return refused.status >= http.StatusInternalServerError || refused.status == http.StatusTooManyRequests
 	}
 	return !errors.Is(err, ErrSignIn)
-}
-
-func pause(ctx context.Context, d time.Duration) error {
-	select {
-	case <-ctx.Done():
-	case <-time.After(d):
-	}
-	return ctx.Err()
 }

@@ -2,18 +2,24 @@ package client
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"net/http"
 	"net/url"
 	"strings"
+
+	"handoff/shared/fault"
 )
 
 // ErrSignIn is an endpoint's 401.
 var ErrSignIn = errors.New("the endpoint refused the token")
 
-const maxRefusal = 2000
+const (
+	maxRefusal = 1 << 20 // one that ends a call in flight holds its job's handle
+	maxQuote   = 2000    // of a body that is not JSON-RPC, such as a proxy's page
+)
 
 // HTTPClient signs every request in with token and follows no redirect, so the
 // token reaches one host. A nil transport is the network.
@@ -45,7 +51,9 @@ func (b bearer) RoundTrip(r *http.Request) (*http.Response, error) {
 		return nil, &refusal{status, fmt.Sprintf("it redirects to %q, where the token is not sent; use that URL if you trust it", response.Header.Get("Location"))}
 	default:
 		body, _ := io.ReadAll(io.LimitReader(response.Body, maxRefusal)) // the status is enough without it
-		return nil, &refusal{status, strings.TrimSpace(string(body))}
+		var rpc struct{ Error struct{ Message string } }
+		_ = json.Unmarshal(body, &rpc) // any other body is quoted
+		return nil, &refusal{status, cmp.Or(rpc.Error.Message, fault.Clip(strings.TrimSpace(string(body)), maxQuote))}
 	}
 }
 

@@ -21,7 +21,6 @@ type Capability struct {
 type Context struct {
 	SessionID string `json:"sessionId"`
 	TurnID    string `json:"turnId"`
-	ActorID   string `json:"actorId,omitempty"`
 }
 
 // Status says how a turn ended.
