@@ -34,6 +34,34 @@ func TestVersion1ReadsTheSameWithCRLFAndBOM(t *testing.T) {
 	}
 }
 
+// A key that is renamed fails to parse here, and one that is added must join the fixture.
+func TestEveryKeyOfVersion1IsRead(t *testing.T) {
+	read := map[string]bool{}
+	var walk func(reflect.Value)
+	walk = func(v reflect.Value) {
+		switch v = reflect.Indirect(v); {
+		case v.Kind() == reflect.Slice || v.Kind() == reflect.Map:
+			for _, item := range v.Seq2() {
+				walk(item)
+			}
+		case v.Kind() == reflect.Struct && v.Type() != reflect.TypeFor[jsonschema.Schema]():
+			for field, value := range v.Fields() {
+				key := v.Type().Name() + "." + field.Name
+				read[key] = read[key] || !value.IsZero() || !field.IsExported()
+				if field.IsExported() {
+					walk(value)
+				}
+			}
+		}
+	}
+	walk(reflect.ValueOf(must(Parse(must(os.ReadFile("testdata/v1-every-key.yaml")), Builtin{}))))
+	for key, isSet := range read {
+		if !isSet {
+			t.Errorf("the fixture sets no %s", key)
+		}
+	}
+}
+
 func TestMistakes(t *testing.T) {
 	for _, tc := range []struct {
 		old, new, want string

@@ -29,9 +29,6 @@ func compile(source string) (e *Expr, err error) {
 	return &Expr{source: source, compiled: compiled}, err
 }
 
-// String returns the expression as it was written.
-func (e *Expr) String() string { return e.source }
-
 // Search evaluates the expression. Numbers keep their digits, and in a query or
 // body an argument that was left out is left out of objects. data is not changed.
 func (e *Expr) Search(data any) (result any, err error) {

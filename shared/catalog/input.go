@@ -60,10 +60,6 @@ func (l *loader) checkInput(s *jsonschema.Schema, at place) {
 	for _, u := range unportable {
 		l.require(false, at+place(strings.Join(append([]string{""}, u.Path...), ".")), "is refused by some hosts: "+u.Problem, u.Fix)
 	}
-	for _, name := range slices.Sorted(maps.Keys(s.Properties)) {
-		l.require(spelled(name, capitals+lowerName+"."), at.in("properties").in(name), "is a name that some hosts refuse",
-			`use 1 to 64 letters, digits, _, . and -, and give the API's name in query or body, as in '{"page[size]": page_size}'`)
-	}
 	if s.Properties == nil && s.AdditionalProperties == nil {
 		s.Properties = map[string]*jsonschema.Schema{} // it takes no arguments, so it can require none
 	}

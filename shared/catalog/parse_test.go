@@ -41,7 +41,7 @@ tools:
 	} {
 		got := r.Method + " " + r.Path + " " + r.Headers["X-Version"]
 		if r.Body != nil {
-			got += " " + r.Body.String()
+			got += " " + r.Body.source
 		}
 		if got != want {
 			t.Errorf("got %q, want %q", got, want)

@@ -3,12 +3,16 @@ package tool
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/google/jsonschema-go/jsonschema"
 )
 
 // MaxDescription is the length at which hosts start to cut or refuse a description.
 const MaxDescription = 2048
+
+// nameAlphabet is what hosts accept in an argument's name. The names inside an argument are free.
+const nameAlphabet = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_.-"
 
 // Unportable is a part of an input schema that some host refuses.
 type Unportable struct {
@@ -43,5 +47,13 @@ func CheckPortable(root *jsonschema.Schema) (found []Unportable) {
 		}
 	}
 	walk(root)
+	for _, name := range slices.Sorted(maps.Keys(root.Properties)) {
+		if name == "" || len(name) > 64 || strings.Trim(name, nameAlphabet) != "" {
+			found = append(found, Unportable{
+				Path: []string{"properties", name}, Problem: "the name is not 1 to 64 letters, digits, _, . and -",
+				Fix: `rename it, and give the API's name in query or body, as in '{"page[size]": page_size}'`,
+			})
+		}
+	}
 	return found
 }

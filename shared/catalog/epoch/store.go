@@ -13,6 +13,9 @@ import (
 	"time"
 )
 
+// ErrNotID is text that could be the id of no epoch.
+var ErrNotID = errors.New("not an epoch id")
+
 var (
 	errGone  = errors.New("the store has no such epoch")
 	errEmpty = errors.New("the store has no current epoch; check its location, or publish a catalog to it")
@@ -77,7 +80,7 @@ func (s *Store) Publish(ctx context.Context, content []byte) (id string, err err
 // Use makes an epoch that the store holds the current one, if check accepts its content.
 func (s *Store) Use(ctx context.Context, id string, check func(content []byte) error) error {
 	if !isID(id) {
-		return fmt.Errorf("%q is not an epoch id, which is %d hexadecimal digits", id, idLength)
+		return fmt.Errorf("%q is %w, which is %d hexadecimal digits", id, ErrNotID, idLength)
 	}
 	r, err := s.epoch(ctx, id)
 	if err == nil {
