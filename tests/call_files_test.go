@@ -15,9 +15,9 @@ import (
 func TestCallReadsAndWritesFiles(t *testing.T) {
 	t.Parallel()
 	box, backend := harness.StartSandbox(t, sandbox.Options{Instant: true})
-	serve := harness.Start(t, []string{backend}, harness.CommandLine(t), "serve", "--addr", "127.0.0.1:0")
+	_, url := serve(t, backend)
 	dir := t.TempDir()
-	env := []string{"HANDOFF_URL=" + printed(t, serve, `MCP at (\S+)\n`)[0], "HANDOFF_TOKEN=" + sandbox.TokenUS, "D=" + dir}
+	env := []string{"HANDOFF_URL=" + url, "HANDOFF_TOKEN=" + sandbox.TokenUS, "D=" + dir}
 	save := func(name, content string) {
 		if err := os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600); err != nil {
 			t.Fatal(err)

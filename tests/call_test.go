@@ -8,7 +8,6 @@ import (
 	"net/http/httptest"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"strings"
 	"sync"
 	"testing"
@@ -20,24 +19,11 @@ import (
 	"handoff/tests/harness"
 )
 
-// shell runs a script that has handoff on its path.
-func shell(t *testing.T, script string, env ...string) (stdout, stderr string, code int) {
-	t.Helper()
-	var out, errs strings.Builder
-	cmd := exec.CommandContext(t.Context(), "sh", "-c", script)
-	cmd.Dir, cmd.Stdout, cmd.Stderr = t.TempDir(), &out, &errs
-	cmd.Env = append([]string{"PATH=" + filepath.Dir(harness.CommandLine(t))}, env...)
-	if err := cmd.Run(); cmd.ProcessState == nil {
-		t.Fatal(err)
-	}
-	return out.String(), errs.String(), cmd.ProcessState.ExitCode()
-}
-
 func TestCallAndTools(t *testing.T) {
 	t.Parallel()
 	_, backend := harness.StartSandbox(t, sandbox.Options{Instant: true})
-	serve := harness.Start(t, []string{backend}, harness.CommandLine(t), "serve", "--addr", "127.0.0.1:0")
-	env := []string{"HANDOFF_URL=" + printed(t, serve, `MCP at (\S+)\n`)[0], "HANDOFF_TOKEN=" + sandbox.TokenUS}
+	_, url := serve(t, backend)
+	env := []string{"HANDOFF_URL=" + url, "HANDOFF_TOKEN=" + sandbox.TokenUS}
 	for _, tc := range []struct {
 		script, stdout, stderr string
 		code                   int
@@ -49,6 +35,8 @@ func TestCallAndTools(t *testing.T) {
 		{`echo '[{"domain":"a.example"}]' >d.json; handoff call --wait leadbay_import_leads domains=@d.json wait_for_completion:=false`, `"status":"complete"`, "", 0},
 		{`handoff call health_check ping`, "", "name=value", 2},
 		{`handoff call health_check ping:=x`, "", "ping: not JSON", 2},
+		{`HANDOFF_CATALOG=absent.yaml handoff serve --stdio`, "", "HANDOFF_CATALOG", 2},
+		{`HANDOFF_BACKEND_CONCURRENCY=many handoff serve --stdio`, "", "many", 2},
 		{`handoff call leadbay_import_status`, "", "importIds is missing", 3},
 		{`handoff tools --token wrong`, "", "refused the token", 4},
 		{`printf 'oops\n\n{"tool":"health_check","arguments":{"ping":"later"}}' | handoff call`, `"ping":"later"`, "line 1: not a call", 2},

@@ -50,6 +50,7 @@ func TestCatalogCommandsOnAFolder(t *testing.T) {
 
 	succeed(`prune "$STORE" --keep 1`, b+`\n`)
 	refuse(`use "$STORE" `+b, 1, b)
+	refuse(`use "$STORE" latest`, 2, "not an epoch id")
 	succeed(`prune "$STORE" --keep 0`, c+`\n`)
 	succeed(`list "$STORE"`, a+current)
 }

@@ -3,7 +3,6 @@ package tests
 import (
 	"net/http/httptest"
 	"os"
-	"regexp"
 	"strings"
 	"syscall"
 	"testing"
@@ -12,45 +11,33 @@ import (
 	"handoff/tests/harness"
 )
 
-// printed waits for a program to print what pattern matches, and returns its groups.
-func printed(t *testing.T, p *harness.Process, pattern string) []string {
-	t.Helper()
-	var match []string
-	harness.Eventually(t, "the output matches "+pattern, func() bool {
-		match = regexp.MustCompile(pattern).FindStringSubmatch(p.Output())
-		return match != nil
-	})
-	return match[1:]
-}
-
 func TestServeImportsWithTheLineThatItPrints(t *testing.T) {
 	t.Parallel()
-	serve := harness.Start(t, nil, harness.CommandLine(t), "serve", "--addr", "127.0.0.1:0")
-	line := printed(t, serve, `claude mcp add --transport http handoff (\S+) --header "Authorization: Bearer (\S+)"`)
+	server, _ := serve(t)
+	line := printed(t, server, `claude mcp add --transport http handoff (\S+) --header "Authorization: Bearer (\S+)"`)
 	session := harness.Connect(t, line[0], line[1])
 
 	started := startImport(t, session, 3, false)
 	wantImported(t, session, started, 3)
 
-	if code := serve.Stop(t, os.Interrupt); code != 0 {
+	if code := server.Stop(t, os.Interrupt); code != 0 {
 		t.Errorf("an interrupt ended serve with code %d", code)
 	}
 }
 
 func TestServeReportsOnAnImportOfAnEarlierProcess(t *testing.T) {
 	t.Parallel()
-	handoff := harness.CommandLine(t)
-	box := harness.Start(t, nil, handoff, "sandbox", "--addr", "127.0.0.1:0", "--instant")
-	env := []string{"HANDOFF_BACKEND_URL=" + printed(t, box, `HANDOFF_BACKEND_URL='(\S+)'`)[0]}
+	box := harness.Start(t, nil, harness.CommandLine(t), "sandbox", "--addr", "127.0.0.1:0", "--instant")
+	backend := "HANDOFF_BACKEND_URL=" + printed(t, box, `HANDOFF_BACKEND_URL='(\S+)'`)[0]
 
-	first := harness.Start(t, env, handoff, "serve", "--addr", "127.0.0.1:0")
-	session := harness.Connect(t, printed(t, first, `MCP at (\S+)\n`)[0], sandbox.TokenFR)
+	first, url := serve(t, backend)
+	session := harness.Connect(t, url, sandbox.TokenFR)
 	started := startImport(t, session, 3, false)
 	wantImported(t, session, started, 3)
 	first.Stop(t, syscall.SIGTERM)
 
-	second := harness.Start(t, env, handoff, "serve", "--addr", "127.0.0.1:0")
-	wantImported(t, harness.Connect(t, printed(t, second, `MCP at (\S+)\n`)[0], sandbox.TokenFR), started, 3)
+	_, url = serve(t, backend)
+	wantImported(t, harness.Connect(t, url, sandbox.TokenFR), started, 3)
 }
 
 func TestCommandLineAnswers(t *testing.T) {
@@ -67,7 +54,8 @@ func TestCommandLineAnswers(t *testing.T) {
 		{"version", []string{"--version"}, 0, "handoff version "},
 		{"misspelt command", []string{"serv"}, 2, "Did you mean this?\n\tserve"},
 		{"unknown flag", []string{"serve", "--port", "80"}, 2, "see 'handoff serve --help'"},
-		{"address without a port", []string{"serve", "--addr", "127.0.0.1"}, 1, "missing port"},
+		{"address without a port", []string{"serve", "--addr", "127.0.0.1"}, 2, "missing port"},
+		{"flags that clash", []string{"call", "--each", "--output", "a.csv", "health_check"}, 2, "--each"},
 		{"address in use", []string{"sandbox", "--addr", taken.Listener.Addr().String()}, 1, "choose another HOST:PORT with --addr"},
 	} {
 		t.Run(tc.name, func(t *testing.T) {

@@ -5,8 +5,6 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -14,34 +12,6 @@ import (
 
 	"handoff/tests/harness"
 )
-
-// serve starts the command line's server and returns its MCP URL.
-func serve(t *testing.T, env ...string) (*harness.Process, string) {
-	t.Helper()
-	p := harness.Start(t, env, harness.CommandLine(t), "serve", "--addr", "127.0.0.1:0")
-	return p, printed(t, p, `MCP at (\S+)\n`)[0]
-}
-
-func writeCatalog(t *testing.T, content string) string {
-	t.Helper()
-	path := filepath.Join(t.TempDir(), "catalog.yaml")
-	if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	return path
-}
-
-// wantText checks a tool's answer, be it a result or an error.
-func wantText(t *testing.T, session *mcp.ClientSession, name string, arguments any, want string) {
-	t.Helper()
-	reply, err := session.CallTool(t.Context(), &mcp.CallToolParams{Name: name, Arguments: arguments})
-	if err != nil {
-		t.Fatal(err)
-	}
-	if text := reply.Content[0].(*mcp.TextContent).Text; !strings.Contains(text, want) {
-		t.Errorf("%s answered %s, want %s", name, text, want)
-	}
-}
 
 const gatewayCatalog = `version: 1
 backend:

@@ -48,7 +48,6 @@ and runs as a turn of its own. Ctrl-C prints the command that resumes a job.
 	cmd.Flags().BoolVar(&c.each, "each", false, "like --wait, and print every result on the way")
 	cmd.Flags().StringVar(&c.encoding, "encoding", "utf-8", "encoding of @files that have no byte order mark, such as windows-1252")
 	cmd.Flags().StringVarP(&c.output, "output", "o", "", "write the csv of every page to this `file`, for Excel")
-	cmd.MarkFlagsMutuallyExclusive("output", "each")
 	return cmd
 }
 
@@ -57,6 +56,8 @@ func (c *caller) run(cmd *cobra.Command, args []string) (err error) {
 	c.out.SetEscapeHTML(false)
 	var call tool.Call
 	switch {
+	case c.output != "" && c.each:
+		err = errors.New("--output prints one summary: leave out --each")
 	case len(args) > 0:
 		call, err = parseCall(args[0], args[1:], c.encoding)
 	case c.output != "":

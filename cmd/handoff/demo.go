@@ -131,7 +131,7 @@ func (d demo) report(ctx context.Context, poll *tool.Call) error {
 		return fmt.Errorf("the import ended %s with %d rows and commits %v", status.Status, status.Progress.Processed, commits)
 	}
 	d.say("\nAll %d rows are in, each chunk was committed once, and Handoff kept no record of the job.", demoRows)
-	d.say("Next: `make run` serves the same tools to your own MCP client.")
+	d.say("Next: `handoff serve` (in a checkout, `make run`) gives your own MCP client the same tools.")
 	return nil
 }
 

@@ -4,13 +4,14 @@ import (
 	"context"
 	"errors"
 
+	"handoff/shared/catalog/epoch"
 	"handoff/shared/client"
 )
 
 const exitCodes = `Exit codes:
   0    success
   1    any other failure, such as an endpoint that cannot be reached
-  2    a mistake in the command or its input
+  2    a mistake in the command, its input or its settings
   3    the tool answered with an error, or the job failed
   4    the token was refused
   5    the job has stalled
@@ -23,7 +24,7 @@ func exitCode(err error) int {
 	switch {
 	case errors.Is(err, context.Canceled):
 		return 130
-	case errors.As(err, new(usageError)):
+	case errors.As(err, new(usageError)), errors.Is(err, epoch.ErrNotID):
 		return 2
 	case errors.As(err, new(client.ToolError)), errors.Is(err, client.ErrFailed):
 		return 3

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net"
 	"net/http"
@@ -16,7 +17,11 @@ const drainTime = 30 * time.Second
 func listen(ctx context.Context, addr string) (net.Listener, string, error) {
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", addr)
 	if err != nil {
-		return nil, "", fmt.Errorf("%w; choose another HOST:PORT with --addr", err)
+		err = fmt.Errorf("%w; choose another HOST:PORT with --addr", err)
+		if errors.As(err, new(*net.AddrError)) {
+			err = usageError{err}
+		}
+		return nil, "", err
 	}
 	return listener, "http://" + listener.Addr().String(), nil
 }

@@ -58,7 +58,7 @@ terminal, and otherwise as JSON.`,
 func serve(cmd *cobra.Command, addr string, stdio bool) error {
 	settings, err := app.ReadSettings()
 	if err != nil {
-		return err
+		return usageError{err}
 	}
 	if stdio && cmd.Flags().Changed("addr") {
 		return usageError{errors.New("--stdio listens on no address: leave out --addr")}
@@ -77,7 +77,7 @@ func serve(cmd *cobra.Command, addr string, stdio bool) error {
 	}
 	handoff, err := app.New(settings, options)
 	if err != nil {
-		return err
+		return usageError{err}
 	}
 	defer handoff.Close()
 

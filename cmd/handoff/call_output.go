@@ -10,11 +10,6 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"unicode/utf8"
-
-	"golang.org/x/text/encoding/htmlindex"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"handoff/shared/client"
 	"handoff/shared/tool"
@@ -22,26 +17,6 @@ import (
 
 // byteOrderMark starts files that Windows programs save. Without it, Excel garbles the accents of UTF-8.
 const byteOrderMark = "\uFEFF"
-
-// readText returns a file's text. A byte order mark wins over charset.
-func readText(path, charset string) (string, error) {
-	encoding, err := htmlindex.Get(charset)
-	if err != nil {
-		return "", fmt.Errorf("--encoding %q is unknown; try windows-1252, macintosh, shift_jis or utf-16le", charset)
-	}
-	content, err := os.ReadFile(path)
-	if err != nil {
-		return "", err
-	}
-	text, _, err := transform.String(unicode.BOMOverride(encoding.NewDecoder()), string(content))
-	// Decoders put U+FFFD for bytes that do not fit. A NUL is UTF-16 read as something else, or no text at all.
-	unfit := strings.Count(text, "\uFFFD") > strings.Count(string(content), "\uFFFD") || strings.Contains(text, "\x00")
-	if err != nil || unfit || !utf8.ValidString(text) {
-		return "", fmt.Errorf("%s is not %s text; pass --encoding with the one it was saved in, such as windows-1252 or utf-16le, or save it as CSV UTF-8",
-			path, strings.ToUpper(charset))
-	}
-	return text, nil
-}
 
 // savedSheet is what --output prints.
 type savedSheet struct {
