@@ -45,6 +45,8 @@ Parameters:
     Type: String
     Description: The OAuth server that clients are told to sign in at, for a catalog's own API.
     Default: ""
+    AllowedPattern: ^(https?://\S+)?$
+    ConstraintDescription: must be a URL such as https://auth.example.com
   ThrottleRate:
     Type: Number
     Description: Requests a second, from all callers together, above which the gateway answers 429.
