@@ -51,6 +51,13 @@ func TestPollingEndsWhateverTimesLeadbayGives(t *testing.T) {
 	}
 }
 
+func TestAWatchFromTheFutureIsRefused(t *testing.T) {
+	apptest.Run(t, func(_ *testing.T, w *apptest.World) {
+		id := apptest.As[result](w.Connect(sandbox.TokenUS).Call(find, args{"count": 1})).JobID
+		w.Connect(sandbox.TokenUS).Call(status, args{"job_id": id, "watched_since": "2100-01-01T00:00:00Z"}).Want(fault.BadInput, "watched_since")
+	})
+}
+
 func TestMalformedAnswersCostNothingMore(t *testing.T) {
 	eachLauncher(t, func(w *apptest.World, name, route string, call, _ args) {
 		s := w.Connect(sandbox.TokenUS)
