@@ -74,18 +74,20 @@ func TestRefusals(t *testing.T) {
 		unsure bool
 		text   string
 	}{
-		"read, 500":      {"GET", &api{status: 500, body: "<html>"}, 3, false, "API_ERROR"},
-		"read, 401":      {"GET", &api{status: 401}, 2, false, "AUTH_EXPIRED"},
-		"read, 404":      {"GET", &api{status: 404, body: `{"error":{"code":"x","message":"no lead"}}`}, 1, false, "(no lead)"},
-		"read, long 429": {"GET", &api{status: 429, header: http.Header{"Retry-After": {"30"}}}, 1, false, "Retry after 30 s"},
-		"read, stalled":  {"GET", &api{delay: time.Hour}, 1, false, "TIMEOUT"},
-		"read, huge":     {"GET", &api{status: 200, body: strings.Repeat(" ", 17<<20)}, 1, false, "larger than 16 MiB"},
-		"redirect":       {"GET", &api{status: 307, header: http.Header{"Location": {"https://other.test"}}}, 1, false, "not followed"},
-		"write, 500":     {"POST", &api{status: 500}, 1, true, "may have been applied"},
-		"write, 401":     {"POST", &api{status: 401}, 1, true, "AUTH_EXPIRED"},
-		"write, 400":     {"POST", &api{status: 400, body: `{"error":"dup"}`}, 1, false, "(dup)"},
-		"write, stalled": {"POST", &api{delay: time.Hour}, 1, true, "OUTCOME_UNKNOWN"},
-		"write, garbled": {"POST", &api{status: 200, body: "{"}, 1, true, "not the JSON"},
+		"read, 500":        {"GET", &api{status: 500, body: "<html>"}, 3, false, "API_ERROR"},
+		"read, 401":        {"GET", &api{status: 401}, 2, false, "AUTH_EXPIRED"},
+		"read, 404":        {"GET", &api{status: 404, body: `{"error":{"code":"x","message":"no lead"}}`}, 1, false, "(no lead)"},
+		"read, long 429":   {"GET", &api{status: 429, header: http.Header{"Retry-After": {"30"}}}, 1, false, "Retry after 30 s"},
+		"read, stalled":    {"GET", &api{delay: time.Hour}, 1, false, "TIMEOUT"},
+		"read, huge":       {"GET", &api{status: 200, body: strings.Repeat(" ", 17<<20)}, 1, false, "larger than 16 MiB"},
+		"read, too deep":   {"GET", &api{status: 200, body: strings.Repeat("[", 15<<20)}, 1, false, "not the JSON"},
+		"read, two values": {"GET", &api{status: 200, body: "{}\n{}"}, 1, false, "not the JSON"},
+		"redirect":         {"GET", &api{status: 307, header: http.Header{"Location": {"https://other.test"}}}, 1, false, "not followed"},
+		"write, 500":       {"POST", &api{status: 500}, 1, true, "may have been applied"},
+		"write, 401":       {"POST", &api{status: 401}, 1, true, "AUTH_EXPIRED"},
+		"write, 400":       {"POST", &api{status: 400, body: `{"error":"dup"}`}, 1, false, "(dup)"},
+		"write, stalled":   {"POST", &api{delay: time.Hour}, 1, true, "OUTCOME_UNKNOWN"},
+		"write, garbled":   {"POST", &api{status: 200, body: "{"}, 1, true, "not the JSON"},
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			ctx, cancel := job.Work(job.Begin(t.Context()))

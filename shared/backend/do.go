@@ -3,7 +3,6 @@ package backend
 import (
 	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"io"
 	"net/http"
@@ -12,6 +11,7 @@ import (
 	"handoff/shared/fault"
 	"handoff/shared/job"
 	"handoff/shared/observe"
+	"handoff/shared/wire"
 )
 
 const (
@@ -37,9 +37,7 @@ func (c *Conn) Do(ctx context.Context, r Request, out any) error {
 	if err != nil || out == nil || len(bytes.TrimSpace(reply.Body)) == 0 {
 		return err
 	}
-	decoder := json.NewDecoder(bytes.NewReader(reply.Body))
-	decoder.UseNumber()
-	if err := decoder.Decode(out); err != nil {
+	if err := wire.Reply(reply.Body, out); err != nil {
 		return unreadable(&r, "is not the JSON that was expected", err)
 	}
 	return nil

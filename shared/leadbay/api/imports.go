@@ -2,12 +2,14 @@ package api
 
 import (
 	"context"
+	"encoding/json"
 	"net/http"
 	"net/url"
 	"time"
 
 	"handoff/shared/backend"
 	"handoff/shared/fault"
+	"handoff/shared/wire"
 )
 
 // Import is one uploaded file. Leadbay pre-processes it and then leaves it
@@ -41,9 +43,17 @@ type Phase struct {
 // PreProcessing is Leadbay's first look at a file.
 type PreProcessing struct {
 	Phase
-	Hints         Hints            `json:"hints"`
-	Samples       []map[string]any `json:"samples"` // column to cell
-	StatusSamples []string         `json:"status_samples"`
+	Hints Hints `json:"hints"`
+	// RawSamples come with every poll, and few callers read them.
+	RawSamples json.RawMessage `json:"samples"`
+}
+
+// Samples returns the file's first rows, each from column to cell.
+func (p PreProcessing) Samples() (rows []map[string]any) {
+	if wire.Reply(p.RawSamples, &rows) != nil {
+		return nil // Leadbay shows none
+	}
+	return rows
 }
 
 // Hints is the mapping that Leadbay guesses.

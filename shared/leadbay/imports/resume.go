@@ -132,7 +132,7 @@ func resumedMapping(ctx context.Context, c *api.Client, given *mapping.Input, ch
 func sampledColumns(chunks []*chunk) []string {
 	columns := map[string]bool{}
 	for _, ch := range chunks {
-		for _, sample := range ch.PreProcessing.Samples {
+		for _, sample := range ch.PreProcessing.Samples() {
 			for column := range sample {
 				columns[column] = true
 			}
@@ -143,12 +143,13 @@ func sampledColumns(chunks []*chunk) []string {
 }
 
 func hasOnlyColumns(imp api.Import, m api.Mapping) bool {
-	for _, sample := range imp.PreProcessing.Samples {
+	samples := imp.PreProcessing.Samples()
+	for _, sample := range samples {
 		for column := range sample {
 			if column != sheet.RowIDColumn && m.Fields[column] == "" {
 				return false
 			}
 		}
 	}
-	return len(imp.PreProcessing.Samples) > 0
+	return len(samples) > 0
 }

@@ -119,7 +119,7 @@ func (p *Preview) noHints(err error) { p.Notes = []string{"No hints. " + fault.P
 func (p *Preview) fill(pre api.PreProcessing, catalog []api.CustomField) {
 	*p = Preview{p.ImportID, []string{}, []hint{}, []columnCandidates{}, []map[string]string{}}
 	guesses := map[string]api.Hint{} // of every column, zero where there is none
-	for _, sample := range pre.Samples {
+	for _, sample := range pre.Samples() {
 		delete(sample, sheet.RowIDColumn)
 		row := map[string]string{}
 		for column, value := range sample {
