@@ -41,17 +41,25 @@ func (v *view) call(ctx context.Context, req *mcp.CallToolRequest) (mcp.Result, 
 type callResult struct {
 	mcp.ResultBase
 	ResultType        string          `json:"resultType,omitempty"`
-	Content           []mcp.Content   `json:"content"`
+	Content           [1]textContent  `json:"content"`
 	StructuredContent json.RawMessage `json:"structuredContent,omitempty"`
 	IsError           bool            `json:"isError,omitempty"`
 }
 
+// textContent is [mcp.TextContent] without its MarshalJSON, whose output would be parsed again.
+type textContent struct {
+	Type string `json:"type"`
+	Text string `json:"text"`
+}
+
+func text(s string) [1]textContent { return [1]textContent{{"text", s}} }
+
 // toolResult makes every failure a result, so that the assistant can read it.
 func toolResult(ctx context.Context, t *tool.Tool, result json.RawMessage, err error) *callResult {
 	if err != nil {
-		return &callResult{ResultType: "complete", IsError: true, Content: []mcp.Content{&mcp.TextContent{Text: failure(ctx, err)}}}
+		return &callResult{ResultType: "complete", IsError: true, Content: text(failure(ctx, err))}
 	}
-	return &callResult{ResultType: "complete", Content: []mcp.Content{&mcp.TextContent{Text: t.Text(result)}}, StructuredContent: result}
+	return &callResult{ResultType: "complete", Content: text(t.Text(result)), StructuredContent: result}
 }
 
 func (v *view) run(ctx context.Context, name string, arguments json.RawMessage) (json.RawMessage, error) {

@@ -42,10 +42,9 @@ type Endpoint struct {
 func New(config Config) *Endpoint {
 	e := &Endpoint{Config: config, guard: job.NewGuard(), identities: newIdentities()}
 	e.sdk = mcp.NewStreamableHTTPHandler(func(r *http.Request) *mcp.Server { return visitOf(r.Context()).server }, &mcp.StreamableHTTPOptions{
-		Stateless:    true,
-		JSONResponse: true,
-		// Behind a tunnel, a loopback listener rightly sees a public Host.
-		DisableLocalhostProtection: config.PublicURL != "",
+		Stateless:                  true,
+		JSONResponse:               true,
+		DisableLocalhostProtection: true, // admitHost does this, also for what never reaches the SDK
 	})
 	return e
 }
@@ -77,6 +76,9 @@ func (e *Endpoint) route(w *response, r *http.Request) (err error) {
 func (e *Endpoint) serveMCP(w *response, r *http.Request, path string) error {
 	ctx := r.Context()
 	if err := e.admitOrigin(w, r); err != nil {
+		return err
+	}
+	if err := e.admitHost(r); err != nil {
 		return err
 	}
 	if r.Method == http.MethodOptions {
@@ -122,9 +124,14 @@ func (e *Endpoint) serveMCP(w *response, r *http.Request, path string) error {
 		w.Header().Set(sessionHeader, session.id())
 	}
 
+	ctx = enter(backend.With(ctx, conn), visit{view: v, origin: e.origin(r), pinned: pinned, response: w})
+	if call := wellFormedCall(r.Header, body); call != nil {
+		v.answerCall(ctx, w, body.messages[0].ID, call)
+		return nil
+	}
 	// Replies are always JSON, so what the client says it accepts changes nothing.
 	r.Header.Set("Accept", "application/json, text/event-stream")
-	e.sdk.ServeHTTP(sdkWriter{w, ctx}, r.WithContext(enter(backend.With(ctx, conn), visit{view: v, origin: e.origin(r), pinned: pinned, response: w})))
+	e.sdk.ServeHTTP(sdkWriter{w, ctx}, r.WithContext(ctx))
 	return nil
 }
 

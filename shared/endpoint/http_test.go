@@ -1,9 +1,12 @@
 package endpoint_test
 
 import (
+	"context"
 	"encoding/base64"
+	"net"
 	"net/http"
 	"net/http/httptest"
+	"net/netip"
 	"strings"
 	"testing"
 
@@ -115,6 +118,32 @@ func TestListeningHoldsNoStream(t *testing.T) {
 			header{"Mcp-Protocol-Version": "2026-07-28", "Mcp-Method": "subscriptions/listen"})
 		if res.Code != http.StatusOK {
 			t.Errorf("got %d %s", res.Code, res.Body)
+		}
+	})
+}
+
+func TestAForeignHostOnLoopbackIsRefusedUnlessATunnelIsNamed(t *testing.T) {
+	apptest.Run(t, func(t *testing.T, w *apptest.World) {
+		for _, tc := range []struct {
+			listener, host, publicURL string
+			status                    int
+		}{
+			{"127.0.0.1:8787", "rebound.example:8787", "", 403},
+			{"[::1]:8787", "rebound.example", "", 403},
+			{"127.0.0.1:8787", "localhost:8787", "", 200},
+			{"127.0.0.1:8787", "[::1]:8787", "", 200},
+			{"127.0.0.1:8787", "tunnel.example", "https://tunnel.example", 200},
+			{"192.0.2.1:8787", "mcp.example", "", 200},
+		} {
+			listener := net.TCPAddrFromAddrPort(netip.MustParseAddrPort(tc.listener))
+			ctx := context.WithValue(t.Context(), http.LocalAddrContextKey, listener)
+			r := httptest.NewRequestWithContext(ctx, http.MethodPost, "http://"+tc.host+"/mcp", strings.NewReader(ping))
+			r.Header = http.Header{"Authorization": {"Bearer " + sandbox.TokenUS}, "Content-Type": {"application/json"}}
+			res := httptest.NewRecorder()
+			w.Start(func(s *app.Settings, _ *app.Options) { s.PublicURL = tc.publicURL }).App.Handler().ServeHTTP(res, r)
+			if res.Code != tc.status {
+				t.Errorf("%+v: got %d %s", tc, res.Code, res.Body)
+			}
 		}
 	})
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/base64"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -15,15 +16,16 @@ import (
 
 	"handoff/shared/fault"
 	"handoff/shared/observe"
+	"handoff/shared/wire"
 )
 
 const (
 	maxBody  = 4 << 20
-	maxDepth = 64
 	maxBatch = 20
 
 	// firstModern is the first revision without initialize or sessions.
-	firstModern = "2026-07-28"
+	firstModern   = "2026-07-28"
+	versionHeader = "Mcp-Protocol-Version"
 )
 
 // methods are the requests that are answered. Only these names are logged.
@@ -35,9 +37,10 @@ var methods = []string{
 
 // message is the little that is read of a JSON-RPC message before the SDK gets it.
 type message struct {
-	ID     json.RawMessage `json:"id"`
-	Method string          `json:"method"`
-	Params json.RawMessage `json:"params"`
+	Version string          `json:"jsonrpc"`
+	ID      json.RawMessage `json:"id"`
+	Method  string          `json:"method"`
+	Params  json.RawMessage `json:"params"`
 }
 
 // body is one message, or the several of a batch, which revisions before 2025-06-18 allow.
@@ -58,16 +61,17 @@ func readMessage(r *http.Request) (body, error) {
 		return body{}, refusal(http.StatusBadRequest, fault.BadInput, "the request's body could not be read", "Send it again")
 	case len(raw) > maxBody:
 		return body{}, tooLarge
-	case nestedBeyond(raw, maxDepth):
-		return body{}, refusal(http.StatusBadRequest, fault.BadInput, fmt.Sprintf("the request is nested more than %d deep", maxDepth), "Flatten it")
 	}
 	r.Body = io.NopCloser(bytes.NewReader(raw))
 
 	b := body{messages: make([]message, 1), batch: bytes.HasPrefix(bytes.TrimSpace(raw), []byte("["))}
 	if b.batch {
-		err = json.Unmarshal(raw, &b.messages)
+		err = wire.Message(raw, &b.messages)
 	} else {
-		err = json.Unmarshal(raw, &b.messages[0])
+		err = wire.Message(raw, &b.messages[0])
+	}
+	if errors.Is(err, wire.ErrTooDeep) {
+		return body{}, refusal(http.StatusBadRequest, fault.BadInput, fmt.Sprintf("the request is nested more than %d deep", wire.MessageDepth), "Flatten it")
 	}
 	if err != nil {
 		unparsed := refusal(http.StatusBadRequest, fault.BadInput, "the body is not a JSON-RPC message", "Send one JSON object")
@@ -83,27 +87,6 @@ func readMessage(r *http.Request) (body, error) {
 	return b, nil
 }
 
-// nestedBeyond reports whether JSON nests deeper than limit, without building any of it.
-func nestedBeyond(raw []byte, limit int) bool {
-	depth, inString := 0, false
-	for i := 0; i < len(raw); i++ {
-		switch c := raw[i]; {
-		case c == '"':
-			inString = !inString
-		case inString && c == '\\':
-			i++
-		case inString:
-		case c == '{', c == '[':
-			if depth++; depth > limit {
-				return true
-			}
-		case c == '}', c == ']':
-			depth--
-		}
-	}
-	return false
-}
-
 func (m message) isNotification() bool {
 	return m.ID == nil && m.Method != "" && (strings.HasPrefix(m.Method, "notifications/") || !slices.Contains(methods, m.Method))
 }
@@ -117,7 +100,7 @@ func (b body) initializes() bool { return b.messages[0].Method == "initialize" }
 // checkMethod makes the checks that the SDK lacks. For an unknown method it has
 // a plain-text 400 before 2026-07-28, which hosts take for a broken server.
 func (b body) checkMethod(header http.Header) error {
-	m, modern := b.messages[0], header.Get("Mcp-Protocol-Version") >= firstModern
+	m, modern := b.messages[0], header.Get(versionHeader) >= firstModern
 	isTask := slices.Contains(taskMethods, m.Method)
 	switch {
 	case b.batch || m.Method == "":
@@ -126,7 +109,7 @@ func (b body) checkMethod(header http.Header) error {
 		return &httpError{status: http.StatusOK, rpc: jsonrpc.CodeMethodNotFound, id: m.ID, err: unknown}
 	case isTask:
 		var params taskParams
-		_ = json.Unmarshal(m.Params, &params) // the SDK refuses bad ones
+		_ = wire.Message(m.Params, &params) // the SDK refuses bad ones
 		name := header.Get("Mcp-Name")
 		if name != params.TaskID && name != "=?base64?"+base64.StdEncoding.EncodeToString([]byte(params.TaskID))+"?=" {
 			mismatch := fault.New(fault.BadInput, "the Mcp-Name header is not the taskId", "")

@@ -1,6 +1,7 @@
 package endpoint
 
 import (
+	"net"
 	"net/http"
 	"net/netip"
 	"net/url"
@@ -40,6 +41,17 @@ func (e *Endpoint) admitOrigin(w http.ResponseWriter, r *http.Request) error {
 	}
 	w.Header().Set("Access-Control-Allow-Origin", origin)
 	w.Header().Set("Access-Control-Expose-Headers", "WWW-Authenticate, Mcp-Session-Id, X-Request-Id")
+	return nil
+}
+
+// admitHost refuses a request that reached a loopback listener under a foreign name,
+// as DNS rebinding makes it. Behind a tunnel, which PublicURL names, that is as it should be.
+func (e *Endpoint) admitHost(r *http.Request) error {
+	listener, ok := r.Context().Value(http.LocalAddrContextKey).(net.Addr)
+	if ok && e.PublicURL == "" && isLoopback("//"+listener.String()) && !isLoopback("//"+r.Host) {
+		return refusal(http.StatusForbidden, fault.Forbidden, "this server listens on loopback, and the Host header names another host",
+			"Behind a tunnel or a proxy, set HANDOFF_PUBLIC_URL")
+	}
 	return nil
 }
 

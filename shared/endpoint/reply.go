@@ -11,10 +11,13 @@ import (
 	"sync/atomic"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"handoff/shared/fault"
 	"handoff/shared/observe"
 )
+
+const rpcVersion = "2.0"
 
 // codeRefused is the JSON-RPC code of a request that was turned away before any method ran.
 const codeRefused = -32000
@@ -26,7 +29,7 @@ const statusHungUp = 499
 type response struct {
 	http.ResponseWriter
 	status   int
-	override atomic.Int64 // replaces the status that the SDK writes
+	override atomic.Int64 // replaces the status of a method's reply
 }
 
 func (r *response) WriteHeader(status int) {
@@ -65,11 +68,15 @@ func refuse(ctx context.Context, w http.ResponseWriter, err error) {
 	default:
 		h = &httpError{status: http.StatusInternalServerError, rpc: jsonrpc.CodeInternalError}
 	}
-	writeJSON(w, h.status, struct {
-		Version string          `json:"jsonrpc"`
-		ID      json.RawMessage `json:"id"`
-		Error   jsonrpc.Error   `json:"error"`
-	}{"2.0", h.id, jsonrpc.Error{Code: h.rpc, Message: failure(ctx, err)}})
+	writeJSON(w, h.status, rpcReply{Version: rpcVersion, ID: h.id, Error: &jsonrpc.Error{Code: h.rpc, Message: failure(ctx, err)}})
+}
+
+// rpcReply is a JSON-RPC response that the endpoint writes itself.
+type rpcReply struct {
+	Version string          `json:"jsonrpc"`
+	ID      json.RawMessage `json:"id"`
+	Result  mcp.Result      `json:"result,omitempty"`
+	Error   *jsonrpc.Error  `json:"error,omitempty"`
 }
 
 // failure logs err as the request's outcome and returns the text that the caller reads.
@@ -81,7 +88,9 @@ func failure(ctx context.Context, err error) string {
 func writeJSON(w http.ResponseWriter, status int, body any) {
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)
-	_ = json.NewEncoder(w).Encode(body) // a failure means that the client has gone
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(body) // a failure means that the client has gone
 }
 
 func allowOnly(w http.ResponseWriter, r *http.Request, methods ...string) error {

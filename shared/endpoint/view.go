@@ -66,7 +66,7 @@ func (e *Endpoint) newView(ed *Edition, at mount) (*view, error) {
 	v.tools = append([]*tool.Tool{v.healthCheck()}, v.profile.narrow(v.allowed)...)
 	v.tools = slices.DeleteFunc(v.tools, func(t *tool.Tool) bool { return slices.Contains(at.Without, t.Name) })
 	v.list = sync.OnceValues(v.describe)
-	v.server = mcp.NewServer(&mcp.Implementation{Name: "handoff", Version: e.Version}, &mcp.ServerOptions{
+	v.server = mcp.NewServer(e.implementation(), &mcp.ServerOptions{
 		Instructions: strings.TrimSpace(ed.Instructions + "\n" + v.profile.Instructions),
 		Capabilities: &mcp.ServerCapabilities{
 			// Without listChanged, subscriptions/listen ends at once and holds no invocation.
@@ -84,6 +84,10 @@ func (e *Endpoint) newView(ed *Edition, at mount) (*view, error) {
 	v.offerResources()
 	v.server.AddReceivingMiddleware(v.intercept)
 	return v, nil
+}
+
+func (e *Endpoint) implementation() *mcp.Implementation {
+	return &mcp.Implementation{Name: "handoff", Version: e.Version}
 }
 
 // under returns the profile as a deployment's cap leaves it.
@@ -122,7 +126,7 @@ func clientName(req mcp.Request) string {
 
 func (v *view) intercept(next mcp.MethodHandler) mcp.MethodHandler {
 	return func(ctx context.Context, method string, req mcp.Request) (result mcp.Result, err error) {
-		// This is not the HTTP handler's goroutine, and a panic here would end the process.
+		// The SDK calls this on a goroutine of its own, where a panic would end the process.
 		var broke error
 		defer func() {
 			if broke != nil {
