@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
-	"regexp"
 	"strings"
 	"time"
 
@@ -38,25 +37,25 @@ func (r *Request) isRead() bool { return r.Safe || (r.Method == http.MethodGet &
 
 func (r *Request) name() string { return r.Method + " " + r.Route }
 
-var placeholder = regexp.MustCompile(`\{[^}]*\}`)
-
 // path fills the route. A value that would address another route is refused.
-func (r *Request) path() (path string, err error) {
-	values := r.Path
-	path = placeholder.ReplaceAllStringFunc(r.Route, func(name string) string {
-		if len(values) == 0 {
-			err = fmt.Errorf("route %s: no value for %s", r.Route, name)
-			return ""
-		}
-		value := values[0]
-		values = values[1:]
-		if strings.Trim(value, ". ") == "" {
-			err = fault.New(fault.BadInput, fmt.Sprintf("%q is not an id", fault.Clip(value, 20)),
+func (r *Request) path() (string, error) {
+	var path strings.Builder
+	rest := r.Route
+	for i := 0; ; i++ {
+		fixed, placeholder, found := strings.Cut(rest, "{")
+		path.WriteString(fixed)
+		switch {
+		case !found:
+			return path.String(), nil
+		case i == len(r.Path):
+			return "", fmt.Errorf("route %s has more placeholders than values", r.Route)
+		case strings.Trim(r.Path[i], ". ") == "":
+			return "", fault.New(fault.BadInput, fmt.Sprintf("%q is not an id", fault.Clip(r.Path[i], 20)),
 				"Pass the id exactly as an earlier result gave it")
 		}
-		return url.PathEscape(value)
-	})
-	return path, err
+		path.WriteString(url.PathEscape(r.Path[i]))
+		_, rest, _ = strings.Cut(placeholder, "}")
+	}
 }
 
 func (c *Conn) build(ctx context.Context, r *Request) (*http.Request, error) {

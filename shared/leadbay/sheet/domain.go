@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode/utf8"
 
 	"golang.org/x/net/idna"
 
@@ -70,15 +71,19 @@ func (t *Table) AddCleanWebsites(column string) (added bool, bad []int) {
 	return added, bad
 }
 
-const maxDomain = 253
+// These are checked apart from the patterns, which a counted repeat makes slow.
+const (
+	maxDomain = 253
+	maxLabel  = 63
+)
 
 var (
 	// address captures the host of a URL. An @ before the path fails the match: that is an email address.
 	address = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?is)^(?:https?:/{0,2}|//)?([^/\\?#:@]{1,253})(?::\d*)?(?:[/\\?#].*)?$`)
+		return regexp.MustCompile(`(?is)^(?:https?:/{0,2}|//)?([^/\\?#:@]+)(?::\d*)?(?:[/\\?#].*)?$`)
 	})
 	domainName = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^([a-z0-9_-]{1,63}\.)*[a-z0-9-]{1,63}\.([a-z]{2,63}|xn--[a-z0-9-]+)$`)
+		return regexp.MustCompile(`^([a-z0-9_-]+\.)*[a-z0-9-]+\.([a-z]{2,}|xn--[a-z0-9-]+)$`)
 	})
 	// browser maps names as the address bar does, which lets "my_shop.host.example" pass.
 	browser = idna.New(idna.MapForLookup(), idna.BidiRule(), idna.StrictDomainName(false), idna.CheckHyphens(false))
@@ -89,13 +94,18 @@ var (
 // false for anything else, an email address included.
 func NormalizeDomain(typed string) (string, bool) {
 	match := address().FindStringSubmatch(strings.Trim(trim(typed), `<>"',;`))
-	if match == nil {
+	if match == nil || utf8.RuneCountInString(match[1]) > maxDomain {
 		return "", false
 	}
 	domain, err := browser.ToASCII(match[1])
 	domain = strings.TrimPrefix(strings.TrimRight(domain, "."), "www.")
 	if err != nil || len(domain) > maxDomain || !domainName().MatchString(domain) {
 		return "", false
+	}
+	for label := range strings.SplitSeq(domain, ".") {
+		if len(label) > maxLabel {
+			return "", false
+		}
 	}
 	return domain, true
 }
