@@ -16,7 +16,6 @@ import (
 )
 
 func main() {
-	app.TuneRuntime()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second interrupt ends the process at once
 	root, understood := rootCommand(), false

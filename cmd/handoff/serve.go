@@ -56,6 +56,7 @@ terminal, and otherwise as JSON.`,
 }
 
 func serve(cmd *cobra.Command, addr string, stdio bool) error {
+	app.TuneRuntime()
 	settings, err := app.ReadSettings()
 	if err != nil {
 		return usageError{err}

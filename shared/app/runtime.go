@@ -2,16 +2,14 @@ package app
 
 import (
 	"os"
-	"runtime/debug"
+	"runtime"
 )
 
-// gcPercent lets the heap reach 8 MB before it is collected, not 4. The MCP SDK
-// takes about 300 KB of buffers for each request, and little else is live.
-const gcPercent = 200
-
-// TuneRuntime is for a main that serves MCP. GOGC, if it is set, wins.
+// TuneRuntime is for a main that serves MCP. A call is short bursts of work
+// between waits for the backend, and waking a second thread for each costs more
+// CPU than it saves time. GOMAXPROCS, if it is set, wins.
 func TuneRuntime() {
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(gcPercent)
+	if os.Getenv("GOMAXPROCS") == "" {
+		runtime.GOMAXPROCS(1)
 	}
 }
