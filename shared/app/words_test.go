@@ -36,7 +36,7 @@ func TestAdviceNamesOnlyWhatExists(t *testing.T) {
 	}
 	prose, names := literals(t)
 	// Values that only pass through: Leadbay's criteria, and a prompt's modes.
-	for _, value := range []string{"last_action", "last_action_date", "call_sheet", "email_sheet", "enrich_first"} {
+	for _, value := range []string{"last_action", "last_action_date", "last_days", "call_sheet", "email_sheet", "enrich_first"} {
 		names[value] = true
 	}
 	for _, p := range prompts.All() {

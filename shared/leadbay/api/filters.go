@@ -20,7 +20,6 @@ type Criterion struct {
 	Sectors    []ID   `json:"sectors,omitempty"`
 	Locations  []ID   `json:"locations,omitempty"`
 	Sizes      []Size `json:"sizes,omitempty"`
-	LastDays   *int   `json:"last_days,omitempty"`
 }
 
 // Size is a range of employees. A lens's filter needs both bounds.
