@@ -139,7 +139,7 @@ func (e *exam) fixForReply(r *reply) string {
 		return fixLogs
 	case status == http.StatusForbidden && r.fromHandoff():
 		return "The backend knows this token and denies it. Check the account's rights and billing."
-	case r.says("invalid Host header"):
+	case r.says("the Host header names another host"):
 		return fixPublicURL
 	case status == http.StatusNotFound && r.says("there is no profile"):
 		return "End the URL in /mcp, or in one of the profiles that the reply lists."

@@ -44,7 +44,7 @@ func New(config Config) *Endpoint {
 	e.sdk = mcp.NewStreamableHTTPHandler(func(r *http.Request) *mcp.Server { return visitOf(r.Context()).server }, &mcp.StreamableHTTPOptions{
 		Stateless:                  true,
 		JSONResponse:               true,
-		DisableLocalhostProtection: true, // admitHost does this, also for what never reaches the SDK
+		DisableLocalhostProtection: true, // admitHost does this, also for the calls that never reach the SDK
 	})
 	return e
 }
@@ -76,9 +76,6 @@ func (e *Endpoint) route(w *response, r *http.Request) (err error) {
 func (e *Endpoint) serveMCP(w *response, r *http.Request, path string) error {
 	ctx := r.Context()
 	if err := e.admitOrigin(w, r); err != nil {
-		return err
-	}
-	if err := e.admitHost(r); err != nil {
 		return err
 	}
 	if r.Method == http.MethodOptions {
@@ -113,6 +110,9 @@ func (e *Endpoint) serveMCP(w *response, r *http.Request, path string) error {
 	conn, err := v.signIn(ctx, token)
 	if err != nil {
 		return e.signInRefusal(w, r, path, err)
+	}
+	if err := e.admitHost(r); err != nil {
+		return err
 	}
 	if err := body.checkMethod(r.Header); err != nil {
 		return err
