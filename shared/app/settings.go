@@ -12,6 +12,8 @@ import (
 
 const maxConcurrency = 100
 
+var errConcurrency = fmt.Errorf("HANDOFF_BACKEND_CONCURRENCY must be a number from 1 to %d", maxConcurrency)
+
 // deploymentName admits any stack's name, and nothing for which CloudWatch would drop a metric.
 var deploymentName = regexp.MustCompile(`^[\w.-]{0,128}$`)
 
@@ -34,10 +36,13 @@ type Settings struct {
 // ReadSettings reads the environment. [New] checks the values.
 func ReadSettings() (Settings, error) {
 	s, err := env.ParseAs[Settings]()
+	if err != nil {
+		return s, errConcurrency // the one setting that is not text
+	}
 	if s.SAMLocal != "" {
 		s.QueueURL = "" // under sam local it is only the queue's logical id
 	}
-	return s, err
+	return s, nil
 }
 
 // clean returns the settings as the code wants them, or everything that is wrong with them.
@@ -66,7 +71,7 @@ func (s Settings) clean() (Settings, error) {
 	}
 	s.AllowedOrigins, s.Profile = origins, strings.TrimSpace(s.Profile)
 	if s.Concurrency < 0 || s.Concurrency > maxConcurrency {
-		problems = append(problems, fmt.Errorf("HANDOFF_BACKEND_CONCURRENCY must be from 1 to %d", maxConcurrency))
+		problems = append(problems, errConcurrency)
 	}
 	if s.Deployment = strings.TrimSpace(s.Deployment); !deploymentName.MatchString(s.Deployment) {
 		problems = append(problems, errors.New("HANDOFF_DEPLOYMENT must be up to 128 ASCII letters, digits, dots, hyphens and underscores"))

@@ -43,3 +43,10 @@ func TestConcurrencyIsASetting(t *testing.T) {
 		}
 	})
 }
+
+func TestAConcurrencyThatIsNoNumberIsNamed(t *testing.T) {
+	t.Setenv("HANDOFF_BACKEND_CONCURRENCY", "many")
+	if _, err := app.ReadSettings(); err == nil || !strings.HasPrefix(err.Error(), "HANDOFF_BACKEND_CONCURRENCY must") {
+		t.Errorf("got %v", err)
+	}
+}
