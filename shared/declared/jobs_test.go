@@ -54,6 +54,7 @@ func TestPollingEnds(t *testing.T) {
 		f.on(statusRoute, answer{status: 200, body: `{"state":"paused"}`})
 		f.w.Follow(token, f.Call("start", repo), f.with...).Want("", `"status":"stalled","state":"paused"`)
 		f.Call("start_status", apptest.Args{"repo": "a", "job_id": 0}).Want("", `"status":"running"`)
+		f.Call("start_status", apptest.Args{"repo": "a", "job_id": 0, "polling_since": "2999-01-01T00:00:00Z"}).Want(fault.BadInput, "polling_since")
 	})
 }
 

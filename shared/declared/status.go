@@ -54,12 +54,9 @@ func statusTool(t catalog.Tool) *tool.Tool {
 	}
 	input := func() *jsonschema.Schema { return statusInput(t) }
 	return tool.FromSchema(spec, input, func(ctx context.Context, arguments map[string]any) (any, error) {
-		since := time.Now()
-		if given := text(arguments[sinceArgument]); given != "" {
-			var err error
-			if since, err = time.Parse(time.RFC3339, given); err != nil {
-				return nil, fault.New(fault.BadInput, sinceArgument+" is not a time", "Copy it from next_poll, or leave it out")
-			}
+		since, err := tool.PastTime(sinceArgument, cmp.Or(text(arguments[sinceArgument]), tool.TimeText(time.Now())))
+		if err != nil {
+			return nil, err
 		}
 		return newHandle(t.Job, text(arguments[catalog.JobID]), arguments, since).await(ctx, takeWait(arguments))
 	})
@@ -112,7 +109,7 @@ func newHandle(j *catalog.Job, id string, arguments map[string]any, since time.T
 
 func (h handle) poll() *tool.Poll {
 	arguments := maps.Clone(h.arguments)
-	arguments[waitArgument], arguments[sinceArgument] = tool.LongWait.WaitSeconds, h.since.UTC().Format(time.RFC3339)
+	arguments[waitArgument], arguments[sinceArgument] = tool.LongWait.WaitSeconds, tool.TimeText(h.since)
 	return tool.NewPoll(h.job.StatusTool, arguments, pollEvery)
 }
 

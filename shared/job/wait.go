@@ -69,3 +69,14 @@ func Pause(ctx context.Context, d time.Duration) bool {
 func Seconds(seconds float64) time.Duration {
 	return time.Duration(max(0, min(seconds, Budget.Seconds())) * float64(time.Second))
 }
+
+// Shortest turns arguments in milliseconds into the shortest of their waits. With none given, it is [Budget].
+func Shortest(millis ...*float64) time.Duration {
+	wait := Budget
+	for _, ms := range millis {
+		if ms != nil {
+			wait = min(wait, Seconds(*ms/1000))
+		}
+	}
+	return wait
+}

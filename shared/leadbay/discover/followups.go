@@ -6,6 +6,7 @@ import (
 
 	"handoff/shared/fault"
 	"handoff/shared/leadbay/api"
+	"handoff/shared/leadbay/nextstep"
 	"handoff/shared/tool"
 )
 
@@ -41,14 +42,14 @@ type followupsIn struct {
 type followupsOut struct {
 	placeProblem
 	filterReport
-	Pagination   *api.Pagination `json:"pagination"`
-	Snoozed      int             `json:"total_excluded_by_pushback"`
-	ReplyCheck   string          `json:"reply_check,omitempty"`
-	OutreachSync string          `json:"outreach_sync,omitempty"`
-	ReadErrors   api.ReadErrors  `json:"read_errors,omitempty"`
-	Leads        []row           `json:"leads"`
-	NextSteps    *nextSteps      `json:"next_steps"`
-	NextCall     *tool.Call      `json:"next_call,omitempty"`
+	Pagination   *api.Pagination  `json:"pagination"`
+	Snoozed      int              `json:"total_excluded_by_pushback"`
+	ReplyCheck   string           `json:"reply_check,omitempty"`
+	OutreachSync string           `json:"outreach_sync,omitempty"`
+	ReadErrors   api.ReadErrors   `json:"read_errors,omitempty"`
+	Leads        []row            `json:"leads"`
+	NextSteps    *nextstep.Choice `json:"next_steps"`
+	NextCall     *tool.Call       `json:"next_call,omitempty"`
 	api.Stamp
 }
 

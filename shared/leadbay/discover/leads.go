@@ -5,6 +5,7 @@ import (
 
 	"handoff/shared/leadbay/api"
 	"handoff/shared/leadbay/lookup"
+	"handoff/shared/leadbay/nextstep"
 	"handoff/shared/tool"
 )
 
@@ -36,7 +37,7 @@ type leadsOut struct {
 	EmptyReason       *lookup.EmptyReason `json:"empty_reason"`
 	ReadErrors        api.ReadErrors      `json:"read_errors,omitempty"`
 	Leads             []row               `json:"leads"`
-	NextSteps         *nextSteps          `json:"next_steps"`
+	NextSteps         *nextstep.Choice    `json:"next_steps"`
 	NextCall          *tool.Call          `json:"next_call,omitempty"`
 	api.Stamp
 }
@@ -63,7 +64,9 @@ func pullLeads(ctx context.Context, c *api.Client, in leadsIn) (leadsOut, error)
 	}
 
 	rows := newLeadRows(ctx, c, after(page.Items, in.After), in.Verbose, &out.ReadErrors)
-	steps := func(more bool) *nextSteps { return offer(c, more, enrichTop, qualifyTop, showMore, refine, research) }
+	steps := func(more bool) *nextstep.Choice {
+		return offer(c, more, enrichTop, qualifyTop, showMore, refine, research)
+	}
 	if len(rows) > 0 {
 		out.NextSteps = steps(true) // at its longest, for Room
 	} else if computing {

@@ -7,8 +7,6 @@ import (
 	"handoff/shared/leadbay/nextstep"
 )
 
-type nextSteps = nextstep.Choice
-
 // option names no tool, since a profile may lack any.
 type option struct {
 	label, description, kind string
@@ -26,9 +24,9 @@ var (
 )
 
 // offer returns the first four options that the caller's profile allows.
-func offer(c *api.Client, more bool, options ...option) *nextSteps {
+func offer(c *api.Client, more bool, options ...option) *nextstep.Choice {
 	options = slices.DeleteFunc(options, func(o option) bool { return (o.writes && c.ReadOnly) || (o == showMore && !more) })
-	steps := &nextSteps{Question: "What would you like to do next?", Options: []nextstep.Option{}}
+	steps := &nextstep.Choice{Question: "What would you like to do next?", Options: []nextstep.Option{}}
 	for _, o := range options[:min(len(options), 4)] {
 		steps.Options = append(steps.Options, nextstep.Option{Label: o.label, Description: o.description, Kind: o.kind})
 	}

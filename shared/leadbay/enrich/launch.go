@@ -166,7 +166,7 @@ func (r run) anyUnreserved(ctx context.Context, c *api.Client, taken []string) (
 func (r run) poll() *tool.Poll {
 	in := statusIn{
 		NotificationID: r.notificationID, ImportIDs: r.importIDs, Titles: r.scope.Titles, Email: &r.scope.Email, Phone: &r.scope.Phone,
-		LaunchedAt: api.TimeText(r.sentAt), TotalsOnly: true, Wait: tool.LongWait,
+		LaunchedAt: tool.TimeText(r.sentAt), TotalsOnly: true, Wait: tool.LongWait,
 	}
 	if r.importIDs == nil {
 		in.LeadIDs = r.leadIDs
@@ -188,7 +188,7 @@ func (r run) addHandle(out *titlesOut) {
 func (r run) launchedResult() titlesOut {
 	p := r.preview
 	out := titlesOut{
-		Mode: "launched", Launched: true, LaunchedAt: api.TimeText(r.sentAt), Preview: p, SelectedLeadCount: len(r.leadIDs),
+		Mode: "launched", Launched: true, LaunchedAt: tool.TimeText(r.sentAt), Preview: p, SelectedLeadCount: len(r.leadIDs),
 		Progress: &counts{Total: p.EnrichableContacts}, SpendChecked: &r.audited, UnaskedLeadIDs: r.unasked, Report: r.selection,
 		Message: fmt.Sprintf("Enriching %d contacts.", p.EnrichableContacts),
 	}

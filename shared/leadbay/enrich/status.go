@@ -164,7 +164,7 @@ func (w *watch) progress() counts {
 func (w *watch) report() statusOut {
 	t := w.tally
 	out := statusOut{
-		NotificationID: w.in.NotificationID, LaunchedAt: api.TimeText(w.launchedAt), NotificationError: string(w.noticeFailure),
+		NotificationID: w.in.NotificationID, LaunchedAt: tool.TimeText(w.launchedAt), NotificationError: string(w.noticeFailure),
 		Titles: w.scope.Titles, Email: w.in.Email, Phone: w.in.Phone,
 		LeadsTotal: len(w.leads),
 	}
@@ -212,7 +212,7 @@ func (w *watch) nextPoll() *tool.Poll {
 // again returns the call that goes on from this one.
 func (w *watch) again() statusIn {
 	next := w.in
-	next.LaunchedAt, next.MovedAt, next.DoneBefore = api.TimeText(w.launchedAt), api.TimeText(w.movedAt), w.doneBefore
+	next.LaunchedAt, next.MovedAt, next.DoneBefore = tool.TimeText(w.launchedAt), tool.TimeText(w.movedAt), w.doneBefore
 	next.Counted, next.TotalsOnly, next.Wait = tally{}, false, tool.Wait{}
 	return next
 }

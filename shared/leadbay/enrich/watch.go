@@ -12,6 +12,7 @@ import (
 	"handoff/shared/leadbay/api"
 	"handoff/shared/leadbay/notices"
 	"handoff/shared/observe"
+	"handoff/shared/tool"
 )
 
 const (
@@ -83,10 +84,10 @@ func newWatch(ctx context.Context, c *api.Client, in statusIn) (w *watch, err er
 	in.Titles = distinctTitles(in.Titles)
 	w = &watch{c: c, in: in, imported: imported, scope: scope{in.Titles, isTrue(in.Email), isTrue(in.Phone)}, doneBefore: in.DoneBefore}
 	w.setLeads(slices.Concat(in.LeadIDs, imported.LeadIDs)) // one of them is empty
-	if w.launchedAt, err = api.PastTime("launched_at", in.LaunchedAt); err != nil {
+	if w.launchedAt, err = tool.PastTime("launched_at", in.LaunchedAt); err != nil {
 		return nil, err
 	}
-	w.movedAt, err = api.PastTime("moved_at", in.MovedAt)
+	w.movedAt, err = tool.PastTime("moved_at", in.MovedAt)
 	return w, err
 }
 

@@ -78,10 +78,7 @@ func (in importAndQualifyIn) budgets(ctx context.Context) *budgets {
 	case in.wait() < total:
 		total, strategy = in.wait(), "given"
 	}
-	perLead, ms := total, total.Milliseconds()
-	if in.PerLeadBudgetMS != nil {
-		perLead = min(total, job.Seconds(*in.PerLeadBudgetMS/1000))
-	}
+	perLead, ms := min(total, job.Shortest(in.PerLeadBudgetMS)), total.Milliseconds()
 	return &budgets{PerLeadMS: perLead.Milliseconds(), TotalMS: ms, PerPhaseMS: ms, EstimateMS: ms, Strategy: strategy}
 }
 

@@ -52,15 +52,7 @@ type plan struct {
 	brevity
 }
 
-func (in importArgs) wait() time.Duration {
-	wait := job.Budget
-	for _, ms := range []*float64{in.PerPhaseBudgetMS, in.TotalBudgetMS} {
-		if ms != nil {
-			wait = min(wait, job.Seconds(*ms/1000))
-		}
-	}
-	return wait
-}
+func (in importArgs) wait() time.Duration { return job.Shortest(in.PerPhaseBudgetMS, in.TotalBudgetMS) }
 
 func (in importArgs) checkSource() error {
 	switch {

@@ -141,10 +141,7 @@ func (w *watch) nextPoll() *tool.Poll {
 // again returns the arguments that read this import once more.
 func (w *watch) again(offset int, wait tool.Wait) statusIn {
 	in := statusIn{ImportIDs: w.asked.ImportIDs, DryRun: w.asked.DryRun, Offset: offset, Wait: wait, Resumed: w.asked.Resumed, Pending: w.asked.Pending}
-	in.brevity = w.asked.brevity
-	if !w.since.IsZero() {
-		in.Since = w.since.UTC().Format(time.RFC3339)
-	}
+	in.brevity, in.Since = w.asked.brevity, tool.TimeText(w.since)
 	return in
 }
 

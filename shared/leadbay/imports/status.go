@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"time"
 
-	"handoff/shared/fault"
 	"handoff/shared/leadbay/api"
 	"handoff/shared/leadbay/lookup"
 	"handoff/shared/tool"
@@ -52,10 +50,8 @@ func importStatus(ctx context.Context, c *api.Client, in statusIn) (_ statusOut,
 		return statusOut{}, err
 	}
 	w := newWatch(c, in)
-	if in.Since != "" {
-		if w.since, err = time.Parse(time.RFC3339, in.Since); err != nil {
-			return statusOut{}, fault.New(fault.BadInput, "since is not an RFC 3339 time", "Copy it from next_poll, or leave it out")
-		}
+	if w.since, err = tool.PastTime("since", in.Since); err != nil {
+		return statusOut{}, err
 	}
 	w.readAhead = len(in.ImportIDs) <= maxReadAhead && in.Offset == 0
 	if err := w.wait(ctx, in.Duration()); err != nil {

@@ -87,3 +87,10 @@ func TestSlowBackendIsReadOverSeveralCalls(t *testing.T) {
 		}
 	})
 }
+
+func TestAFutureSinceCannotKeepAnImportFromStalling(t *testing.T) {
+	apptest.Run(t, func(_ *testing.T, w *apptest.World) {
+		arguments := args{"importIds": park(w, noWait(1)), "since": time.Now().Add(time.Hour).Format(time.RFC3339)}
+		w.Connect(token).Call("leadbay_import_status", arguments).Want(fault.BadInput, "since")
+	})
+}

@@ -93,7 +93,7 @@ func list(ctx context.Context, c *api.Client, in listIn) (listOut, error) {
 		return listOut{}, err
 	}
 
-	out := listOut{Total: len(jobs), Since: api.TimeText(since), Note: unlisted}
+	out := listOut{Total: len(jobs), Since: tool.TimeText(since), Note: unlisted}
 	rest := jobs[min(in.Offset, len(jobs)):]
 	shown := min(len(rest), in.Count, tool.Fit(rest, tool.Room(out)))
 	out.Jobs = rest[:shown]
@@ -156,6 +156,6 @@ func summarize(all ...api.Notification) entry {
 	if counted {
 		job.Progress = &sum
 	}
-	job.StartedAt, job.UpdatedAt = api.TimeText(job.started), api.TimeText(updated)
+	job.StartedAt, job.UpdatedAt = tool.TimeText(job.started), tool.TimeText(updated)
 	return job
 }

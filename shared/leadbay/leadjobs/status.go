@@ -49,7 +49,7 @@ func status(ctx context.Context, c *api.Client, in statusIn) (statusOut, error) 
 	if in.JobID = strings.TrimSpace(in.JobID); !isJobID(in.JobID) {
 		return statusOut{}, fault.New(invalidJobID, "job_id is not the id of a lead job", "Pass it exactly as the call that started the job gave it")
 	}
-	firstSeen, err := api.PastTime("watched_since", in.WatchedSince)
+	firstSeen, err := tool.PastTime("watched_since", in.WatchedSince)
 	if err != nil {
 		return statusOut{}, err
 	}

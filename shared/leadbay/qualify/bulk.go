@@ -40,15 +40,7 @@ type bulkIn struct {
 }
 
 // wait is the shorter of the budgets, since leads are watched side by side.
-func (in bulkIn) wait() time.Duration {
-	wait := job.Budget
-	for _, ms := range []*float64{in.PerLeadMS, in.TotalMS} {
-		if ms != nil {
-			wait = min(wait, job.Seconds(*ms/1000))
-		}
-	}
-	return wait
-}
+func (in bulkIn) wait() time.Duration { return job.Shortest(in.PerLeadMS, in.TotalMS) }
 
 type bulkOut struct {
 	LaunchedCount     int      `json:"launched_count"`

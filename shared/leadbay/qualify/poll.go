@@ -33,6 +33,6 @@ type statusIn struct {
 // If their answers fit one page, polling ends with them.
 func Poll(lens api.ID, importIDs []string, leads int, launchedAt time.Time) *tool.Poll {
 	return tool.NewPoll(statusTool, statusIn{
-		ImportIDs: importIDs, TotalsOnly: leads > importRows, LensID: lens.Int(), LaunchedAt: api.TimeText(launchedAt), Wait: tool.LongWait,
+		ImportIDs: importIDs, TotalsOnly: leads > importRows, LensID: lens.Int(), LaunchedAt: tool.TimeText(launchedAt), Wait: tool.LongWait,
 	}, pollPause)
 }

@@ -84,13 +84,13 @@ func (w *watch) report(ctx context.Context, unfinished string) report {
 	} else if !open && w.givenUp() {
 		mark(w.leads, idsIn(w.leads, Running), Stopped)
 	}
-	r := report{Status: statusComplete, LensID: w.lens.Int(), LaunchedAt: api.TimeText(w.launchedAt), Progress: w.progress()}
+	r := report{Status: statusComplete, LensID: w.lens.Int(), LaunchedAt: tool.TimeText(w.launchedAt), Progress: w.progress()}
 	if w.notificationID != "" {
 		r.NotificationID = &w.notificationID
 	}
 	if n := w.notice; n != nil {
 		observe.Handles(ctx, n.ID)
-		r.LaunchedAt, r.InProgress, r.BulkProgress = api.TimeText(n.CreatedAt.Time), &n.InProgress, n.BulkProgress
+		r.LaunchedAt, r.InProgress, r.BulkProgress = tool.TimeText(n.CreatedAt.Time), &n.InProgress, n.BulkProgress
 		if n.BulkProgress != nil && n.BulkProgress.QuotaHit > 0 {
 			r.QuotaHitHint = fmt.Sprintf("Quota ran out for %d leads. Top up, or wait for it to reset, then launch them with %s.", n.BulkProgress.QuotaHit, launchTool)
 		}

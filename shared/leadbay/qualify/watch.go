@@ -225,7 +225,7 @@ func (w *watch) byImport() bool { return len(w.imported.ImportIDs) > 0 }
 func (w *watch) handle() statusIn {
 	in := statusIn{
 		NotificationID: w.notificationID, ImportIDs: w.imported.ImportIDs, LensID: w.lens.Int(),
-		LaunchedAt: api.TimeText(w.launchedAt), MovedAt: api.TimeText(w.movedAt), Seen: letters(w.leads), NotChecked: w.notChecked,
+		LaunchedAt: tool.TimeText(w.launchedAt), MovedAt: tool.TimeText(w.movedAt), Seen: letters(w.leads), NotChecked: w.notChecked,
 	}
 	if !w.byImport() {
 		in.LeadIDs = w.leadIDs()
