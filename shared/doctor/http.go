@@ -137,10 +137,10 @@ func (e *exam) fixForReply(r *reply) string {
 		return "Try again. If it lasts, raise the stack's throttling limits or reserved concurrency."
 	case status >= http.StatusInternalServerError:
 		return fixLogs
-	case status == http.StatusForbidden && r.fromHandoff():
-		return "The backend knows this token and denies it. Check the account's rights and billing."
 	case r.says("the Host header names another host"):
 		return fixPublicURL
+	case status == http.StatusForbidden && r.fromHandoff():
+		return "The backend knows this token and denies it. Check the account's rights and billing."
 	case status == http.StatusNotFound && r.says("there is no profile"):
 		return "End the URL in /mcp, or in one of the profiles that the reply lists."
 	case (status == http.StatusNotFound || status == http.StatusForbidden) && e.stage() != "":
