@@ -154,6 +154,9 @@ func (b batch) describe() bulkOut {
 		out.Message = "Leadbay also launched leads that someone selected at the same instant. Tell the user: they were paid for."
 	case len(b.unchecked) > 0:
 		out.Message = fmt.Sprintf("%d leads could not be checked, so they were not launched: next_call launches them.", len(b.unchecked))
+	case b.repeated:
+		out.Message = "A call like this one launched these leads under a minute ago, so nothing was paid for. " +
+			"For the next leads, call again in a minute or pass their leadIds."
 	case out.AlreadyRunning+b.counted > 0:
 		out.Message = fmt.Sprintf("%d leads belong to a qualification in progress and were not paid for again. "+
 			"To launch others, wait for it to end or pass their leadIds.", out.AlreadyRunning+b.counted)

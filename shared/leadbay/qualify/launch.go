@@ -40,7 +40,8 @@ type batch struct {
 	selection      selection.Report
 	exhausted      bool
 	unqualified    int
-	counted        int // finished by a job still in progress, and taken off count
+	counted        int  // finished by a job still in progress, and taken off count
+	repeated       bool // the leads are those of a job of the same count that has just ended
 }
 
 func (l launcher) start(ctx context.Context) (b batch, err error) {
@@ -148,13 +149,17 @@ func (l launcher) earlierJob(ctx context.Context, running int) string {
 	if running == 0 {
 		return ""
 	}
-	jobs, _ := l.jobsInProgress(ctx)
-	return onlyJobOf(jobs, running)
+	jobs, _ := l.recentJobs(ctx)
+	return onlyJobOf(inProgress(jobs), running)
 }
 
-func (l launcher) jobsInProgress(ctx context.Context) ([]api.Notification, error) {
+func (l launcher) recentJobs(ctx context.Context) ([]api.Notification, error) {
 	recent, err := notices.Since(ctx, l.c, time.Now().Add(-stallTime))
-	return slices.DeleteFunc(recent, func(n api.Notification) bool { return n.Kind() != api.KindQualify || !n.InProgress }), err
+	return slices.DeleteFunc(recent, func(n api.Notification) bool { return n.Kind() != api.KindQualify }), err
+}
+
+func inProgress(jobs []api.Notification) []api.Notification {
+	return slices.DeleteFunc(slices.Clone(jobs), func(n api.Notification) bool { return !n.InProgress })
 }
 
 // onlyJobOf names a job only if nothing else fits: a notification does not list its leads.
