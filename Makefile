@@ -2,8 +2,10 @@
 
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 ADDR ?= 127.0.0.1:8787
-# Extra flags for go test, such as -race or -run.
+# Extra flags for go test, such as -run.
 TESTFLAGS ?=
+# RACE=1 puts the tests, and the binaries that they start, under the race detector. It needs a C compiler.
+RACE =
 # The tests empty this to build the functions for the machine they run on.
 LAMBDA_PLATFORM ?= GOOS=linux GOARCH=arm64
 # The section of samconfig.toml to deploy, and extra flags for sam deploy.
@@ -16,7 +18,8 @@ PREFIX ?= $(HOME)/.local
 DIST ?= dist
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 
-GO_BUILD = CGO_ENABLED=0 go build -trimpath -buildvcs=false -tags lambda.norpc -ldflags '-s -w -X handoff/shared/app.Version=$(VERSION)'
+GO_TEST = go test -count=1 $(if $(RACE),-race -timeout 30m) $(TESTFLAGS)
+GO_BUILD = $(if $(RACE),go build -race,CGO_ENABLED=0 go build) -trimpath -buildvcs=false -tags lambda.norpc -ldflags '-s -w -X handoff/shared/app.Version=$(VERSION)'
 
 # Tools install themselves under .tools. Delete that folder after changing a version.
 EMULATOR := .tools/bin/aws-lambda-rie
@@ -29,7 +32,7 @@ NODE := .tools/node/bin/node
 CLIENTS := .tools/clients/node_modules/@modelcontextprotocol/sdk/package.json
 
 # These targets reach neither AWS nor a real backend, whatever the shell holds.
-OFFLINE := run demo invoke test test-integration test-parity test-clients bench chaos lint
+OFFLINE := run demo invoke test test-integration test-parity test-clients bench chaos chaos-safeguards lint
 $(OFFLINE): export AWS_EC2_METADATA_DISABLED := true
 $(OFFLINE): export AWS_ACCESS_KEY_ID := test
 $(OFFLINE): export AWS_SECRET_ACCESS_KEY := test
@@ -56,22 +59,25 @@ invoke: ## Send EVENT=events/NAME.json to its function, under Lambda's emulator 
 	@go run ./dev/invoke $(EVENT)
 
 test: $(EMULATOR) ## Run the tests that need only Go
-	go test -count=1 $(TESTFLAGS) ./...
+	$(GO_TEST) ./...
 
 test-integration: $(EMULATOR) $(MOTO) $(MEILISEARCH) ## Run the built binaries against moto's AWS and Meilisearch, and as shipped (needs micromamba)
-	go test -count=1 -tags integration $(TESTFLAGS) ./tests/... ./shared/catalog/epoch
+	$(GO_TEST) -tags integration ./tests/... ./shared/catalog/epoch
 
 test-parity: $(PEER) ## Compare every shared tool with Leadbay's own server, on the sandbox (needs micromamba)
-	go test -count=1 -tags parity $(TESTFLAGS) ./tests/parity
+	$(GO_TEST) -tags parity ./tests/parity
 
 test-clients: $(EMULATOR) $(CLIENTS) ## Run the conformance suite, the Inspector and the TypeScript SDK against the function (needs micromamba)
-	go test -count=1 -tags clients $(TESTFLAGS) ./tests/clients
+	$(GO_TEST) -tags clients ./tests/clients
 
 bench: $(EMULATOR) $(PEER) ## Measure Handoff beside Leadbay's own server (needs Linux and micromamba)
 	go test -tags bench -run '^$$' -bench . -benchtime 1x $(TESTFLAGS) ./tests/bench
 
 chaos: $(EMULATOR) ## Run JOBS mixed jobs while processes are killed and the backend fails (SEED=1; needs Linux)
-	go test -count=1 -v -tags chaos $(TESTFLAGS) ./tests/chaos -jobs '$(JOBS)' -seed '$(SEED)'
+	$(GO_TEST) -v -tags chaos ./tests/chaos -jobs '$(JOBS)' -seed '$(SEED)'
+
+chaos-safeguards: $(EMULATOR) ## Show that the chaos run fails when each safeguard is taken out (about 10 minutes)
+	$(GO_TEST) -v -timeout 30m -tags chaos -run Safeguard ./tests/chaos -safeguards
 
 # conda-forge's cfn-lint launcher is broken, so this calls the package's entry point.
 lint: $(GOLANGCI_LINT) $(CFN_LINT) ## Check the code, its import rules and the template (needs micromamba)

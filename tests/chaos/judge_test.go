@@ -216,11 +216,11 @@ func (c *court) completeBy(u *user, j *job, a answer) bool {
 	if sent, _ := j.start.Arguments["domains"].([]string); j.kind != importAndQualify && rows != len(sent) {
 		return false
 	}
-	takes := phase
-	if j.kind == leadJob {
-		takes = 0 // it charges on delivery
-	}
-	return !slices.ContainsFunc(j.leads, func(lead string) bool { return !ended(c.charges[purchase{u.id, lead, j.charge}], takes) })
+	return !slices.ContainsFunc(j.leads, func(lead string) bool {
+		charges := c.charges[purchase{u.id, lead, j.charge}]
+		// A count is lowered by what the user's other qualification has just finished.
+		return !ended(charges, j.takes) && (j.kind != byCount || len(charges) > 0 && charges[0].Before(a.at))
+	})
 }
 
 func (c *court) findRepeats(name, about string, times []time.Time) {

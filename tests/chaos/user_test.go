@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"fmt"
 	"net/http"
 	"slices"
 	"strings"
@@ -28,39 +27,10 @@ const (
 	jobLimit = 2 * time.Minute
 )
 
-// kind is a sort of job.
-type kind string
-
-const (
-	polledImport     kind = "import"
-	unpolledImport   kind = "import, never polled"
-	dryRun           kind = "dry run"
-	importAndQualify kind = "import and qualify"
-	qualification    kind = "qualification"
-	enrichment       kind = "enrichment"
-	leadJob          kind = "lead job"
-)
-
-// mix is one user's jobs, which stay within Leadbay's pacing of lead jobs.
-var mix = []kind{polledImport, unpolledImport, dryRun, importAndQualify, qualification, qualification, enrichment, enrichment, leadJob, leadJob}
-
 type user struct {
 	token, id string
 	session   *mcp.ClientSession
 	jobs      []*job
-}
-
-// job is one request of a user's, and what they were told about it.
-type job struct {
-	kind   kind
-	start  call
-	leads  []string // no other job has them, so each charge belongs to one job
-	charge string   // what each lead may be charged, once
-
-	answers []answer
-	errors  []fault.Code
-	slowest time.Duration
-	outcome string // empty if the loop did not end
 }
 
 type call struct {
@@ -95,43 +65,9 @@ func newUser(t *testing.T, box *sandbox.Sandbox, url string, n int) *user {
 	}
 	roll := dice(1000 + uint64(n)) //nolint:gosec // n is not negative
 	for _, i := range roll.Perm(len(mix)) {
-		u.jobs = append(u.jobs, u.newJob(box, i, roll.IntN(10) == 0, roll.IntN(2) == 0))
+		u.jobs = append(u.jobs, u.newJob(t, box, i, roll.IntN(10) == 0, roll.IntN(2) == 0))
 	}
 	return u
-}
-
-// newJob makes the ith job of the mix. All users import the same rows, so only the token tells their calls apart.
-func (u *user) newJob(box *sandbox.Sandbox, i int, large, wait bool) *job {
-	j := &job{kind: mix[i], charge: sandbox.ChargeWebFetch}
-	domains := make([]string, 3)
-	if large && j.kind != importAndQualify {
-		domains = make([]string, 210)
-	}
-	for row := range domains {
-		domains[row] = fmt.Sprintf("job%d-row%d.example", i, row)
-	}
-	switch j.kind {
-	case polledImport, unpolledImport, dryRun:
-		j.start = call{"leadbay_import_leads", map[string]any{
-			"domains": domains, "dry_run": j.kind == dryRun, "wait_for_completion": wait && j.kind != unpolledImport,
-		}}
-	case importAndQualify:
-		j.start = call{"leadbay_import_and_qualify", map[string]any{"domains": domains, "wait_for_completion": wait}}
-	case qualification:
-		j.leads = box.AddLeadsToQualify(u.token, 3)
-		j.start = call{"leadbay_bulk_qualify_leads", map[string]any{"leadIds": j.leads, "wait_for_completion": wait}}
-	case enrichment:
-		j.leads, j.charge = box.AddStaffedLeads(u.token, 3), sandbox.ChargeEmail
-		j.start = call{"leadbay_enrich_titles", map[string]any{"leadIds": j.leads, "titles": []string{"CEO"}, "confirm": true}}
-	case leadJob:
-		j.leads = box.AddLeadsToQualify(u.token, 2)
-		refs := []map[string]string{{"lead_id": j.leads[0]}, {"lead_id": j.leads[1]}}
-		j.start = call{"leadbay_qualify_leads", map[string]any{"lead_refs": refs, "confirm": true}}
-		if !wait {
-			j.start.Arguments["wait_seconds"] = 0
-		}
-	}
-	return j
 }
 
 func (u *user) work(ctx context.Context) {

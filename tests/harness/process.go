@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -48,6 +49,9 @@ func Start(t testing.TB, env []string, program string, args ...string) *Process 
 	}()
 	t.Cleanup(func() {
 		p.Wait(t)
+		if _, report, found := strings.Cut(p.Output(), "WARNING: DATA RACE"); found { // from a binary built with RACE=1
+			t.Errorf("%s has a data race: %.4000s", filepath.Base(program), report)
+		}
 		if t.Failed() {
 			t.Logf("%s wrote:\n%s", filepath.Base(program), p.Output())
 		}
