@@ -106,7 +106,7 @@ func outputSchema(t reflect.Type) *jsonschema.Schema {
 		case property.Type == "":
 			continue // any JSON at all, which an open object allows already
 		case nullable && !f.optional:
-			property = &jsonschema.Schema{Types: []string{property.Type, "null"}}
+			property = &jsonschema.Schema{AnyOf: []*jsonschema.Schema{property, {Type: "null"}}} // some hosts refuse a list of types
 		}
 		s.Properties[f.name] = property
 		s.PropertyOrder = append(s.PropertyOrder, f.name)

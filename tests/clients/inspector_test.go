@@ -25,13 +25,17 @@ func TestInspector(t *testing.T) {
 			t.Parallel()
 			d := deploy(t)
 			inspect := func(args ...string) inspected {
-				return decode[inspected](t, node(t, modules+"/@modelcontextprotocol/inspector/clients/launcher/build/index.js", append([]string{
+				output := node(t, modules+"/@modelcontextprotocol/inspector/clients/launcher/build/index.js", append([]string{
 					"--cli", d.origin + "/mcp", "--transport", "http", "--protocol-era", era, "--format", "json",
 					"--stored-auth-only", "--header", "Authorization: Bearer " + sandbox.TokenUS,
-				}, args...)...))
+				}, args...)...)
+				if _, finding, found := strings.Cut(output, "Warning: tool"); found {
+					t.Errorf("a schema is not portable: %.600s", finding)
+				}
+				return decode[inspected](t, output)
 			}
 
-			tools := inspect("--method", "tools/list").Result.Tools
+			tools := inspect("--method", "tools/list", "--strict").Result.Tools
 			if !slices.Contains(tools, struct{ Name string }{"leadbay_add_note"}) {
 				t.Errorf("leadbay_add_note is not among %v", tools)
 			}
