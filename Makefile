@@ -27,9 +27,9 @@ GOLANGCI_LINT := .tools/lint/bin/golangci-lint
 CFN_LINT := .tools/cfn/bin/cfn-lint
 MOTO := .tools/moto/bin/moto_server
 MEILISEARCH := .tools/meilisearch/bin/meilisearch
-PEER := .tools/peer/node_modules/@leadbay/mcp/package.json
+PEER := .tools/peer/node_modules/.package-lock.json
 NODE := .tools/node/bin/node
-CLIENTS := .tools/clients/node_modules/@modelcontextprotocol/sdk/package.json
+CLIENTS := .tools/clients/node_modules/.package-lock.json
 
 # These targets reach neither AWS nor a real backend, whatever the shell holds.
 OFFLINE := run demo invoke test test-integration test-parity test-clients bench chaos chaos-safeguards lint
@@ -124,12 +124,10 @@ build-FinisherFunction: ## Build the finisher's bootstrap for Lambda
 $(EMULATOR):
 	GOBIN='$(CURDIR)/$(@D)' go install github.com/aws/aws-lambda-runtime-interface-emulator/cmd/aws-lambda-rie@v0.0.0-20261030222936-bef5c4ba774d
 
-$(PEER): | $(NODE)
-	PATH='$(CURDIR)/$(dir $(NODE))':"$$PATH" npm install --prefix .tools/peer --save-exact --omit=optional --ignore-scripts --no-audit --no-fund --no-update-notifier @leadbay/mcp@0.40.0
-
-$(CLIENTS): | $(NODE)
-	PATH='$(CURDIR)/$(dir $(NODE))':"$$PATH" npm install --prefix .tools/clients --save-exact --ignore-scripts --no-audit --no-fund --no-update-notifier \
-		@modelcontextprotocol/conformance@0.2.0-alpha.12 @modelcontextprotocol/inspector@2.12.0 @modelcontextprotocol/sdk@1.27.1
+.tools/%/node_modules/.package-lock.json: tests/%/package.json tests/%/package-lock.json | $(NODE)
+	mkdir -p .tools/$* && cp $^ .tools/$*
+	PATH='$(CURDIR)/$(dir $(NODE))':"$$PATH" npm ci --prefix .tools/$* $(NPMFLAGS) --ignore-scripts --no-audit --no-fund --no-update-notifier
+$(PEER): NPMFLAGS := --omit=optional
 
 $(GOLANGCI_LINT): PACKAGES := golangci-lint=2.12.2
 $(CFN_LINT): PACKAGES := cfn-lint=1.47.0 python=3.12
