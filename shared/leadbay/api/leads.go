@@ -34,7 +34,13 @@ func (c *Client) ProfileAnywhere(ctx context.Context, lens ID, leadID string) (W
 	return get[Whole[Lead]](ctx, c, "/lenses/{lensId}/leads/{leadId}/with_or_without_lens", nil, string(lens), leadID)
 }
 
+// WishlistPage is one page of [Client.Wishlist].
+type WishlistPage struct {
+	Page[Lead]
+	Filling bool `json:"computing_wishlist"` // the lens may read empty meanwhile
+}
+
 // Wishlist reads one page of a lens's leads, best first.
-func (c *Client) Wishlist(ctx context.Context, lens ID, page, count int) (Page[Lead], error) {
-	return get[Page[Lead]](ctx, c, "/lenses/{lensId}/leads/wishlist", paging(page, count), string(lens))
+func (c *Client) Wishlist(ctx context.Context, lens ID, page, count int) (WishlistPage, error) {
+	return get[WishlistPage](ctx, c, "/lenses/{lensId}/leads/wishlist", paging(page, count), string(lens))
 }

@@ -102,6 +102,19 @@ func TestALostRequestIsSentAgainOnlyOnceItCannotArrive(t *testing.T) {
 	})
 }
 
+func TestARepeatIsAdvisedOnlyWhereAnyInstanceWouldSeeThePurchase(t *testing.T) {
+	apptest.Run(t, func(_ *testing.T, w *apptest.World) {
+		s := w.Connect(token)
+		own := addSam(w, s).ID
+		w.Box.Inject(sandbox.Fault{Method: "POST", Unreachable: true})
+		s.Call(enrich, ceo(w, nil)).Want(fault.OutcomeUnknown, "Repeat the same call")
+		for range 2 {
+			s.Call(enrich, ceo(w, args{"again": true})).Want(fault.OutcomeUnknown, "Do not repeat")
+			s.Call(enrich, ceo(w, args{"contactId": own})).Want(fault.OutcomeUnknown, "Do not repeat")
+		}
+	})
+}
+
 func TestNothingIsSpentOnBadInputOrUnreadReservations(t *testing.T) {
 	apptest.Run(t, func(t *testing.T, w *apptest.World) {
 		s := w.Connect(token)

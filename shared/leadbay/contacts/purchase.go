@@ -53,6 +53,7 @@ func (o order) place(ctx context.Context, c *api.Client) (Purchase, error) {
 	if !o.Email && !o.Phone {
 		return Purchase{}, fault.New(api.InvalidParams, "email and phone are both off, so there is nothing to buy", "Set email or phone to true")
 	}
+	traceless := false
 	got, err := job.Once(ctx, job.Launch[Purchase]{
 		Request: o,
 		Start: func(ctx context.Context) (Purchase, error) {
@@ -63,9 +64,16 @@ func (o order) place(ctx context.Context, c *api.Client) (Purchase, error) {
 			p.Pending, p.sentAt = true, time.Now()
 			return p, c.EnrichContact(ctx, o.LeadID, o.ContactID, p.own, p.Email, p.Phone)
 		},
-		Recover: func(ctx context.Context, tried Purchase) (Purchase, job.Proof) { return tried, o.proof(ctx, c, tried) },
-		Empty:   func(p Purchase) bool { return !p.Triggered() },
+		Recover: func(ctx context.Context, tried Purchase) (Purchase, job.Proof) {
+			traceless = o.traceless(tried)
+			return tried, o.proof(ctx, c, tried)
+		},
+		Empty: func(p Purchase) bool { return !p.Triggered() },
 	})
+	if f := fault.Public(err); traceless && fault.CodeOf(err) == fault.OutcomeUnknown {
+		f.Hint = "Do not repeat the call, which could pay again. In about a minute, leadbay_research_lead_by_id shows what was found"
+		return Purchase{}, f
+	}
 	if err != nil {
 		return Purchase{}, err
 	}
@@ -112,14 +120,15 @@ func (o order) proof(ctx context.Context, c *api.Client, tried Purchase) job.Pro
 	switch {
 	case found:
 		return job.Found
-	case tried.own || o.Again:
-		// Only a paid record is known to keep its reservation, and a second one ends up looking like the first.
-		return job.Unproven
-	case err == nil && ctx.Err() == nil && time.Since(tried.sentAt) > inTransit:
+	case !o.traceless(tried) && err == nil && ctx.Err() == nil && time.Since(tried.sentAt) > inTransit:
 		return job.Absent
 	}
 	return job.Unproven
 }
+
+// traceless reports whether a finished purchase can look like none. Only a paid record
+// is known to keep its reservation, and a second one ends up looking like the first.
+func (o order) traceless(p Purchase) bool { return p.own || o.Again }
 
 // samePerson matches a paid record with the organization's, which share no id.
 func samePerson(a, b api.Contact) bool {

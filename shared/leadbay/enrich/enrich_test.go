@@ -227,6 +227,14 @@ func TestEmptyLensHasNoCandidates(t *testing.T) {
 	})
 }
 
+func TestALensThatIsFillingIsNotEmpty(t *testing.T) {
+	apptest.Run(t, func(_ *testing.T, w *apptest.World) {
+		s := w.Connect(us)
+		s.Call("leadbay_extend_lens", args{"extra_count": 1}).Want("", "queued")
+		s.Call(titlesTool, buy(args{"leadIds": nil})).Want("NO_CANDIDATES", "being filled")
+	})
+}
+
 func TestLaunchWithoutANotificationID(t *testing.T) {
 	apptest.Run(t, func(_ *testing.T, w *apptest.World) {
 		w.Box.Inject(sandbox.Fault{Route: launchRoute, After: true, Status: 200, Body: `{"notification_id":null}`})

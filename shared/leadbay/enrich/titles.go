@@ -155,10 +155,13 @@ func (o order) leads(ctx context.Context, c *api.Client) (ids []string, err erro
 	for _, lead := range page.Items {
 		ids = append(ids, lead.ID)
 	}
-	if err == nil && len(ids) == 0 {
-		err = fault.New(noCandidates, "the lens holds no leads", "Pass leadIds, or another lensId")
+	switch {
+	case err != nil || len(ids) > 0:
+		return ids, err
+	case page.Filling:
+		return nil, fault.New(noCandidates, "the lens is being filled", "Repeat the call in about 30 seconds")
 	}
-	return ids, err
+	return nil, fault.New(noCandidates, "the lens holds no leads", "Pass leadIds, or another lensId")
 }
 
 // survey selects the order's leads and previews it. With buy, it goes on to launch.

@@ -98,7 +98,7 @@ func whyNone(ctx context.Context, c *api.Client, lens api.ID, failed *api.ReadEr
 	r.Audience = lookup.AudienceOf(filter)
 	page, err := c.Wishlist(ctx, lens, 0, 1)
 	switch failed.Add("reason.code", err); {
-	case err != nil:
+	case err != nil, page.Filling:
 	case page.Pagination.Total > 0:
 		r.Code, r.Message = "no_new_leads", "This lens holds every company that fits it already"
 	default:
@@ -117,6 +117,10 @@ func (out *extendOut) explain(ctx context.Context, c *api.Client, err error, see
 		quota, err := c.Quota(ctx)
 		out.ReadErrors.Add("quota", err)
 		out.Quota = refillMeter(quota)
+	case f.Code == fault.OutcomeUnknown:
+		// Leadbay keeps no trace of a refill by which another instance could know a repeat.
+		f.Hint = "Do not repeat the call, which could pay again. In about 30 seconds, leadbay_pull_leads shows whether the leads came"
+		return f
 	case f.Reply.Status == http.StatusConflict:
 		out.Status, out.Message = "refresh_in_progress", "The lens is being filled already, and nothing was spent. Call leadbay_pull_leads in about 30 seconds."
 	case f.Reply.Status == http.StatusBadRequest && (seeded || f.Reply.Code == "no_valid_seeds"):

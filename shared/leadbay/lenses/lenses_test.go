@@ -148,6 +148,7 @@ func TestARefillIsPaidForOnce(t *testing.T) {
 	apptest.Run(t, func(_ *testing.T, w *apptest.World) {
 		s := w.Connect(sandbox.TokenUS)
 		s.Call(extend, args{"seed_lead_ids": []string{sandbox.Acme, sandbox.Birch}, "extra_count": 50}).Want("", `"status":"queued"`)
+		w.Connect(sandbox.TokenUS).Call(extend, nil).Want("", `"code":"no_candidates"`) // it reads empty while it fills
 		time.Sleep(time.Minute)
 		s.Call(extend, args{"lensId": 71, "seed_lead_ids": []string{sandbox.Birch, sandbox.Acme}, "extra_count": 50}).Want("", `"reused":true`)
 		s.Call(extend, nil).Want("", `"status":"no_candidates"`, "no_new_leads")
@@ -160,7 +161,7 @@ func TestARefillWhoseReplyWasLostIsNotRepeated(t *testing.T) {
 		s := w.Connect(sandbox.TokenUS)
 		w.Box.Inject(sandbox.Fault{Route: refillRoute, Drop: true, Times: 1})
 		for range 2 {
-			s.Call(extend, args{"extra_count": 3}).Want(fault.OutcomeUnknown)
+			s.Call(extend, args{"extra_count": 3}).Want(fault.OutcomeUnknown, "Do not repeat", "leadbay_pull_leads")
 			time.Sleep(time.Minute)
 		}
 		wantWrites(w, "POST /lenses/71/extra_refill")

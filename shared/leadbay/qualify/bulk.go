@@ -99,6 +99,7 @@ func bulkQualify(ctx context.Context, c *api.Client, selector *selection.Selecto
 	if b.quota != nil {
 		observe.Fail(ctx, b.quota)
 	}
+	b.repeated = b.repeated && len(b.paid) == 0 || launched.Reused && l.count > 0
 	out = b.describe()
 	if out.Reused = launched.Reused; out.Reused {
 		out.SecondsSince = new(int(time.Since(launched.At).Seconds()))
@@ -155,11 +156,13 @@ func (b batch) describe() bulkOut {
 	case len(b.unchecked) > 0:
 		out.Message = fmt.Sprintf("%d leads could not be checked, so they were not launched: next_call launches them.", len(b.unchecked))
 	case b.repeated:
-		out.Message = "A call like this one launched these leads under a minute ago, so nothing was paid for. " +
-			"For the next leads, call again in a minute or pass their leadIds."
+		out.Message = "A call like this one launched these leads under 5 minutes ago, so nothing more was paid for. " +
+			"For the next leads, pass their leadIds or call again in 5 minutes."
 	case out.AlreadyRunning+b.counted > 0:
 		out.Message = fmt.Sprintf("%d leads belong to a qualification in progress and were not paid for again. "+
 			"To launch others, wait for it to end or pass their leadIds.", out.AlreadyRunning+b.counted)
+	case len(b.leads) == 0 && b.filling:
+		out.Message = "The lens is being filled, so nothing was launched. Repeat this call in about 30 seconds."
 	case len(b.leads) == 0:
 		out.Message = "No unscored lead was found in this lens."
 	}

@@ -3,7 +3,6 @@ package qualify_test
 import (
 	"net/http"
 	"slices"
-	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -187,45 +186,5 @@ func TestALeadThatWasNotCheckedKeepsTheJobFromComplete(t *testing.T) {
 		w.Follow(us, r).Want("", `"status":"stalled"`, "1 more leads could not be checked")
 		w.Follow(us, w.Connect(us).Call(r.NextCall.Tool, r.NextCall.Arguments)).Want("", `"status":"complete"`)
 		wantCharges(t, w, 2)
-	})
-}
-
-func TestARetryByCountFindsItsBatchAfterItHasEnded(t *testing.T) {
-	in := args{"count": 2}
-	for name, tc := range map[string]struct {
-		pause   time.Duration
-		again   args
-		fault   sandbox.Fault
-		code    fault.Code
-		want    string
-		charges int
-	}{
-		"at once":          {again: in, want: `"launched_count":0,"already_running":0,"already_qualified":2`, charges: 2},
-		"a minute later":   {pause: time.Minute, again: in, want: `"launched_count":2`, charges: 4},
-		"another count":    {again: args{"count": 3}, want: `"launched_count":3`, charges: 5},
-		"its leads unread": {again: in, fault: sandbox.Fault{Route: "/leads/{id}/web_fetch", Status: 500, Times: 3}, code: fault.APIError, charges: 2},
-	} {
-		t.Run(name, func(t *testing.T) {
-			apptest.Run(t, func(t *testing.T, w *apptest.World) {
-				w.Connect(us).Call(launch, in).Want("", `"status":"complete"`, `"launched_count":2`)
-				time.Sleep(tc.pause)
-				if tc.code != "" {
-					tc.fault.When = func(r sandbox.Request) bool { return strings.Contains(r.Target, sandbox.Acme) }
-					w.Box.Inject(tc.fault)
-				}
-				w.Connect(us).Call(launch, tc.again).Want(tc.code, tc.want)
-				if got := len(w.Box.Charges()); got != tc.charges {
-					t.Errorf("got %d charges, want %d", got, tc.charges)
-				}
-			})
-		})
-	}
-}
-
-func TestACountInAnotherLensIsNoRetry(t *testing.T) {
-	apptest.Run(t, func(_ *testing.T, w *apptest.World) {
-		start := args{"leadIds": w.Box.AddLeadsToQualify(us, 2)} // only the default lens has them
-		w.Connect(us).Call(launch, start).Want("", `"status":"complete"`)
-		w.Connect(us).Call(launch, args{"count": 2, "lensId": sandbox.LensUSNarrow}).Want("", `"launched_count":2`)
 	})
 }

@@ -39,9 +39,10 @@ type batch struct {
 	quota          *fault.Error
 	selection      selection.Report
 	exhausted      bool
+	filling        bool // the lens, which may read empty meanwhile
 	unqualified    int
 	counted        int  // finished by a job still in progress, and taken off count
-	repeated       bool // the leads are those of a job of the same count that has just ended
+	repeated       bool // the leads are those of an earlier call with the same count
 }
 
 func (l launcher) start(ctx context.Context) (b batch, err error) {
@@ -65,7 +66,7 @@ func (l launcher) start(ctx context.Context) (b batch, err error) {
 			return b, err
 		}
 	}
-	if len(b.paid) == 0 {
+	if len(b.paid) == 0 && b.notificationID == "" {
 		b.notificationID = l.earlierJob(ctx, len(idsIn(b.leads, Running)))
 	}
 	return b, nil

@@ -12,7 +12,8 @@ const (
 	wishlistPage  = 50
 	wishlistPages = 40
 	// retryTime is how soon after a launch the same count is taken for a retry, even if the job has ended.
-	retryTime = time.Minute
+	// It is the launch guard's memory, so that every instance answers alike.
+	retryTime = 5 * time.Minute
 )
 
 // pick chooses count leads from the top of the lens. Running leads come first,
@@ -38,44 +39,58 @@ func (l launcher) pick(ctx context.Context, b *batch) ([]string, error) {
 			}
 			seen[lead.ID] = true
 		}
-		b.exhausted = page+1 >= list.Pagination.Pages
+		b.exhausted, b.filling = page+1 >= list.Pagination.Pages, list.Filling
 	}
 	jobs, err := l.recentJobs(ctx)
 	if err != nil {
 		return nil, err
 	}
-	ended, err := l.justEnded(ctx, jobs, slices.Concat(scored, running))
-	if b.repeated = len(ended) > 0; b.repeated || err != nil {
-		b.unqualified, b.exhausted = len(idle), b.exhausted && len(idle) == 0
-		return ended, err
+	own := l.justEnded(jobs)
+	done, err := l.scoredBy(ctx, own, scored)
+	if err != nil {
+		return nil, err
 	}
 	count, ids := l.count, slices.Concat(running, idle)
-	for _, n := range inProgress(jobs) {
-		count -= n.BulkProgress.Success
+	if b.repeated = len(done) > 0; b.repeated {
+		// The rest of that batch got no score, so it is still at the top.
+		count = min(l.count-max(len(done), own[0].BulkProgress.Success), len(ids))
+		b.notificationID = onlyJobOf(own, l.count)
+	} else {
+		for _, n := range inProgress(jobs) {
+			count -= n.BulkProgress.Success
+		}
+		count = min(max(count, len(running)), l.count, len(ids))
+		b.counted = min(l.count, len(ids)) - count
 	}
-	count = min(max(count, len(running)), l.count, len(ids))
-	b.counted = min(l.count, len(ids)) - count
-	b.unqualified, b.exhausted = len(ids), b.exhausted && count == len(ids)
-	return ids[:count], nil
+	b.unqualified, b.exhausted = len(ids), b.exhausted && !b.filling && count == len(ids)
+	return append(done, ids[:max(0, count)]...), nil
 }
 
-// justEnded returns those of the launched leads that a job of this very count has just
-// finished. Its answer may have been lost, and then this call is the retry.
-func (l launcher) justEnded(ctx context.Context, jobs []api.Notification, launched []string) (ended []string, err error) {
-	i := slices.IndexFunc(jobs, func(n api.Notification) bool {
-		return !n.InProgress && n.BulkProgress.Total == l.count && time.Since(n.CreatedAt.Time) < retryTime
-	})
-	if i < 0 {
-		return nil, nil
-	}
-	// A batch stands just before the leads that were never launched.
-	for _, lead := range Read(ctx, l.c, l.lens, launched[max(0, len(launched)-2*wishlistPage):]) {
-		if lead.State == Unread {
-			return nil, lead.Err
-		}
-		if lead.researchedAt.After(jobs[i].CreatedAt.Add(-clockSkew)) {
-			ended = append(ended, lead.ID)
+// justEnded returns, oldest first, the jobs of this very count that began within retryTime
+// and have ended. The answer to one may have been lost, and then this call is its retry.
+func (l launcher) justEnded(jobs []api.Notification) (own []api.Notification) {
+	for _, n := range slices.Backward(jobs) {
+		if !n.InProgress && n.BulkProgress.Total == l.count && n.BulkProgress.Success > 0 && time.Since(n.CreatedAt.Time) < retryTime {
+			own = append(own, n)
 		}
 	}
-	return ended, nil
+	return own
+}
+
+// scoredBy returns those of the scored leads that were researched since the first of jobs began.
+// It searches from the end, since a batch mostly stands just before the leads never launched.
+func (l launcher) scoredBy(ctx context.Context, jobs []api.Notification, scored []string) (done []string, _ error) {
+	for len(jobs) > 0 && len(scored) > 0 && len(done) < jobs[0].BulkProgress.Success {
+		from := max(0, len(scored)-wishlistPage)
+		for _, lead := range Read(ctx, l.c, l.lens, scored[from:]) {
+			if lead.State == Unread {
+				return nil, lead.Err
+			}
+			if len(done) < l.count && lead.researchedAt.After(jobs[0].CreatedAt.Add(-clockSkew)) {
+				done = append(done, lead.ID)
+			}
+		}
+		scored = scored[:from]
+	}
+	return done, nil
 }
