@@ -147,7 +147,7 @@ func (p *page) add(r row) {
 func originalColumns(record api.Record) []string {
 	names := []string{}
 	for _, cell := range record.Cells {
-		if cell.Column != sheet.RowIDColumn && cell.Column != sheet.CleanWebsiteColumn {
+		if cell.Column != sheet.RowIDColumn && !sheet.IsCleanColumn(cell.Column) {
 			names = append(names, cell.Column)
 		}
 	}

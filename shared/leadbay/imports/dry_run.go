@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"handoff/shared/fault"
+	"handoff/shared/leadbay/mapping"
 	"handoff/shared/leadbay/sheet"
 )
 
@@ -18,15 +19,18 @@ const (
 
 // dryRunReport is what a person would correct before the real import.
 type dryRunReport struct {
-	Rows        int    `json:"rows"`
-	WouldUpload int    `json:"would_upload"`
-	Blank       rowSet `json:"blank"`
-	Duplicates  rowSet `json:"duplicates"` // of a company in an earlier row
-	BadWebsites rowSet `json:"bad_websites"`
-	Unmapped    struct {
-		rowSet
-		Values []statusValue `json:"values,omitempty"` // the most frequent first
-	} `json:"unmapped_statuses"`
+	Rows        int      `json:"rows"`
+	WouldUpload int      `json:"would_upload"`
+	Blank       rowSet   `json:"blank"`
+	Duplicates  rowSet   `json:"duplicates"` // of a company in an earlier row
+	BadWebsites rowSet   `json:"bad_websites"`
+	Unmapped    unmapped `json:"unmapped_statuses"`
+}
+
+// unmapped is the rows whose status cell the mapping does not translate.
+type unmapped struct {
+	rowSet
+	Values []statusValue `json:"values,omitempty"` // the most frequent first
 }
 
 type rowSet struct {
@@ -50,12 +54,11 @@ func (p plan) dryRunReport() *dryRunReport {
 	if p.ofRecords {
 		duplicates, bad = p.repeatedCompanies(), p.badWebsites
 	}
-	r := &dryRunReport{
+	return &dryRunReport{
 		Rows: p.table.InputRows(), WouldUpload: len(p.table.Rows),
 		Blank: setOf(skipped[sheet.Blank], findingRoom), Duplicates: setOf(duplicates, findingRoom), BadWebsites: setOf(bad, findingRoom),
+		Unmapped: p.unmappedStatuses(),
 	}
-	r.Unmapped.rowSet, r.Unmapped.Values = p.unmappedStatuses()
-	return r
 }
 
 // column returns the index of the column that fills target, or -1.
@@ -89,11 +92,11 @@ func (p plan) repeatedCompanies() (numbers []int) {
 	return numbers
 }
 
-// unmappedStatuses finds the status cells that the mapping does not spell exactly, which is how Leadbay compares them.
-func (p plan) unmappedStatuses() (all rowSet, values []statusValue) {
-	at := p.column("LEAD_STATUS")
+// unmappedStatuses finds the cleaned status cells that the mapping does not spell exactly, which is how Leadbay compares them.
+func (p plan) unmappedStatuses() (u unmapped) {
+	at := p.column(mapping.StatusTarget)
 	if at < 0 {
-		return rowSet{}, nil
+		return u
 	}
 	var numbers []int
 	var texts []string
@@ -111,7 +114,8 @@ func (p plan) unmappedStatuses() (all rowSet, values []statusValue) {
 	slices.SortStableFunc(texts, func(a, b string) int { return cmp.Compare(len(byText[b]), len(byText[a])) })
 	texts = texts[:min(len(texts), maxStatuses)]
 	for _, text := range texts {
-		values = append(values, statusValue{fault.Clip(text, 60), setOf(byText[text], findingRoom/len(texts))})
+		u.Values = append(u.Values, statusValue{fault.Clip(text, 60), setOf(byText[text], findingRoom/len(texts))})
 	}
-	return setOf(numbers, findingRoom), values
+	u.rowSet = setOf(numbers, findingRoom)
+	return u
 }

@@ -125,10 +125,13 @@ func (im *importer) importAndQualify(ctx context.Context, c *api.Client, in impo
 	if w == nil {
 		return out, nil
 	}
+	if out.Progress.Phase == phaseQualify {
+		out.TimedOut = false // all is launched, and only a wait for the answers can still run out
+	}
 	if h := w.handover; h != nil && !in.TotalsOnly && len(h.step.leads) <= maxDetailed {
 		out.addAnswers(ctx, w, min(time.Until(end), time.Duration(out.ChosenBudgets.PerLeadMS)*time.Millisecond))
 	}
-	out.BudgetExhausted = in.WaitForCompletion && out.Status == statusRunning
+	out.BudgetExhausted = out.TimedOut
 	out.addRows(p, w, tool.Room(out))
 	out.Imported = out.page.Leads
 	return out, nil
@@ -182,6 +185,9 @@ func (out *importAndQualifyOut) addAnswers(ctx context.Context, w *watch, wait t
 		job.Progress(ctx, len(a.LeadIDs)-len(a.StillRunning), len(a.LeadIDs))
 		return len(a.StillRunning) == 0, nil
 	})
+	if out.Progress.Phase == phaseQualify {
+		out.TimedOut = !done
+	}
 	standings, errs := backend.Map(ctx, a.Qualified, func(ctx context.Context, q qualify.Qualified) (standing, error) {
 		return step.look(ctx, q.LeadID)
 	})
@@ -199,6 +205,6 @@ func (out *importAndQualifyOut) addAnswers(ctx context.Context, w *watch, wait t
 	out.answers = a
 	if done && backend.FirstError(errs) == nil && out.Progress.Phase == phaseQualify {
 		v := w.verdict()
-		out.Status, out.Progress.Phase, out.NextPoll, out.TimedOut = v.status, v.phase, nil, false
+		out.Status, out.Progress.Phase, out.NextPoll = v.status, v.phase, nil
 	}
 }

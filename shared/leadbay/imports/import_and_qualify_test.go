@@ -264,3 +264,14 @@ func TestAPartialImportSaysSoBeforeItsQualificationTakesOver(t *testing.T) {
 			Want("", "leadbay_qualify_status", "Tell the user now")
 	})
 }
+
+func TestLeavingTheAnswersToNextPollIsNoTimeout(t *testing.T) {
+	for _, call := range []args{{"domains": domains(3), "totals_only": true}, {"domains": domains(101)}} {
+		apptest.Run(t, func(t *testing.T, w *apptest.World) {
+			r := w.Connect(token).Call(qualifyTool, call).Want("", `"phase":"qualify"`, "leadbay_qualify_status")
+			if read(r).TimedOut || strings.Contains(r.Text, "budget_exhausted") {
+				t.Errorf("got %.1500s", r.Text)
+			}
+		})
+	}
+}

@@ -37,6 +37,7 @@ type importOut struct {
 	RowsPendingUpload    int           `json:"rows_pending_upload,omitempty"`
 	LeftOut              []leftOut     `json:"left_out,omitempty"`
 	BadWebsites          *leftOut      `json:"bad_websites,omitempty"` // uploaded without one
+	UnmappedStatuses     unmapped      `json:"unmapped_statuses,omitzero"`
 	DryRunReport         *dryRunReport `json:"dry_run_report,omitempty"`
 	page
 	RowIDs []string `json:"row_ids,omitempty"`
@@ -61,6 +62,8 @@ func (im *importer) run(ctx context.Context, c *api.Client, p plan, wait bool, e
 	out.report = report{Status: statusComplete, Progress: progress{Phase: statusComplete}, DryRun: p.dryRun}
 	if p.dryRun {
 		out.DryRunReport = p.dryRunReport()
+	} else {
+		out.UnmappedStatuses = p.unmappedStatuses()
 	}
 	if len(p.chunks) == 0 {
 		out.account(p, upload{}, nil)

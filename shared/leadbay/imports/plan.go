@@ -76,7 +76,7 @@ func (in importArgs) plan(ctx context.Context, c *api.Client, dryRun bool) (p pl
 	default:
 		if p.table, err = in.table(); err == nil && len(p.table.Rows) > 0 {
 			if p.mapping, err = mapping.Resolve(ctx, c, in.Mappings, p.table.Columns); err == nil {
-				p.ofRecords, p.badWebsites = true, mapping.CleanWebsites(&p.table, p.mapping)
+				p.ofRecords, p.badWebsites = true, mapping.Clean(&p.table, p.mapping)
 			}
 		}
 	}

@@ -116,8 +116,8 @@ func TestEveryWayToCommitMapsTheCleanWebsite(t *testing.T) {
 		apptest.Run(t, func(t *testing.T, w *apptest.World) {
 			w.Follow(token, run(w)).Want("", `"status":"complete"`)
 			u := w.Box.Uploads()[0]
-			if f := u.Mapping.Fields; len(f) != 2 || f["Firm"] != "LEAD_NAME" || f["MCP_WEBSITE"] != "LEAD_WEBSITE" ||
-				strings.Join(u.Column("MCP_WEBSITE"), ",") != ",xn--mller-kva.de" || u.Column("Web Site")[0] != "bob@acme.example" {
+			if f := u.Mapping.Fields; len(f) != 2 || f["Firm"] != "LEAD_NAME" || f["MCP_CLEAN_LEAD_WEBSITE"] != "LEAD_WEBSITE" ||
+				strings.Join(u.Column("MCP_CLEAN_LEAD_WEBSITE"), ",") != ",xn--mller-kva.de" || u.Column("Web Site")[0] != "bob@acme.example" {
 				t.Errorf("got %+v", u)
 			}
 		})

@@ -26,11 +26,12 @@ type listOut struct {
 }
 
 type field struct {
-	ID           api.ID `json:"id,omitempty"`
-	Name         string `json:"name"`
-	Type         string `json:"type,omitempty"`
-	Description  string `json:"description,omitempty"`
-	MappingValue string `json:"mapping_value"`
+	ID           api.ID           `json:"id,omitempty"`
+	Name         string           `json:"name"`
+	Type         string           `json:"type,omitempty"`
+	Description  string           `json:"description,omitempty"`
+	MappingValue string           `json:"mapping_value"`
+	Config       *api.FieldConfig `json:"config,omitempty"` // a date's format or a price's currency
 }
 
 // Tools returns leadbay_list_mappable_fields.
@@ -57,7 +58,7 @@ func list(ctx context.Context, c *api.Client, in listIn) (out listOut, err error
 	}
 	for _, f := range catalog {
 		custom := customField(f)
-		custom.Description = "A custom field of type " + f.Type
+		custom.Description, custom.Config = "A custom field of type "+f.Type, f.Config
 		out.CustomFields = append(out.CustomFields, custom)
 	}
 	if len(in.ForRecords) == 0 && in.CSV == "" && in.ImportID == "" {

@@ -78,3 +78,11 @@ func TestFileIsSampled(t *testing.T) {
 		}
 	})
 }
+
+func TestCustomFieldsSayHowTheyAreWritten(t *testing.T) {
+	apptest.Run(t, func(_ *testing.T, w *apptest.World) {
+		s := w.Connect(sandbox.TokenUS)
+		s.Call("leadbay_create_custom_field", apptest.Args{"name": "Renewal", "type": "DATE", "config": apptest.Args{"format": "dd/MM/yyyy"}}).Want("")
+		s.Call(list, nil).Want("", `"config":{"format":"dd/MM/yyyy"}`, `"config":{"currency":`)
+	})
+}

@@ -80,10 +80,12 @@ func Resolve(ctx context.Context, c *api.Client, in *Input, columns []string) (a
 		return api.Mapping{}, fault.New(noResolver, "no mapped column tells which company a row is about",
 			"Map a column to one of: "+strings.Join(identityTargets, ", "))
 	}
-	m.Fields = b.targetOf
-	if slices.Contains(columns, sheet.CleanWebsiteColumn) {
-		useCleanWebsite(m)
+	if len(m.Statuses) > 0 && b.columnOf[StatusTarget] == "" {
+		return api.Mapping{}, fault.New(required, "statuses is given, but no column is mapped to "+StatusTarget,
+			"Map the column that holds them, or leave statuses out")
 	}
+	m.Fields = b.targetOf
+	useClean(m, columns)
 	return m, nil
 }
 
@@ -151,7 +153,7 @@ func (b *builder) addAll(entries map[string]string, twice fault.Code, parse func
 
 func (b *builder) column(key string) (string, error) {
 	name := sheet.ColumnName(key)
-	if name == sheet.CleanWebsiteColumn && (b.columns == nil || slices.Contains(b.columns, name)) {
+	if sheet.IsCleanColumn(name) && (b.columns == nil || slices.Contains(b.columns, name)) {
 		return name, nil // from a mapping that was resolved before
 	}
 	if err := sheet.CheckColumnName(name); err != nil || b.columns == nil {

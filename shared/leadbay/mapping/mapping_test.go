@@ -76,6 +76,8 @@ func TestRefusals(t *testing.T) {
 		{typed: `{"fields":{"MCP_ROW_ID":"CRM_ID"}}`, code: "RESERVED_COLUMN"},
 		{typed: `{"fields":{"A":"SIREN"},"custom_fields":{"A":"12"}}`, code: "MAPPING_DUPLICATE_CUSTOM"},
 		{typed: `{"fields":{"A":"SIREN"},"statuses":{"x":"signed"}}`, code: "INVALID_STATUS"},
+		{typed: `{"fields":{"A":"SIREN"},"statuses":{"x":"WON"}}`, code: "MAPPING_REQUIRED", says: "LEAD_STATUS"},
+		{typed: `{"fields":{"MCP_CLEAN_SIREN":"SIREN"}}`, code: "RESERVED_COLUMN"},
 		{typed: `{"fields":{"A":"SIREN"},"default_status":"open"}`, code: "INVALID_STATUS"},
 		{typed: `{"fields":{"A":"CUSTOM.Tier"}}`, code: "INVALID_CUSTOM_MAPPING"},
 		{typed: `{"fields":{"A":"CUSTOM.99"}}`, code: "CUSTOM_FIELD_UNKNOWN"},

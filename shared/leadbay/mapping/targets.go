@@ -13,6 +13,9 @@ import (
 
 const customPrefix = "CUSTOM."
 
+// StatusTarget is the field whose cells mappings.statuses translates.
+const StatusTarget = "LEAD_STATUS"
+
 // standardTargets are the fields that every organization has. No route lists them.
 var standardTargets = []struct{ name, holds string }{
 	{"LEAD_NAME", "The company's name"},
@@ -21,7 +24,7 @@ var standardTargets = []struct{ name, holds string }{
 	{"CRM_ID", "The company's id in your CRM"},
 	{"LEADBAY_ID", "Leadbay's id of the lead, as leadbay_resolve_import_rows finds it"},
 	{"DEAL_CRM_ID", "The deal's id in your CRM"},
-	{"LEAD_STATUS", "The sales status; translate its values with mappings.statuses"},
+	{StatusTarget, "The sales status; translate its values with mappings.statuses"},
 	{"LEAD_STATUS_DATE", "When the status was set"},
 	{"LEAD_SECTOR", "The company's industry"},
 	{"LEAD_SIZE", "The number of employees"},

@@ -38,11 +38,11 @@ func (id identity) clues(record map[string]string) api.Clues {
 	for _, field := range id.fields() {
 		*field = strings.TrimSpace(record[*field])
 	}
-	domain, ok := sheet.NormalizeDomain(id.Website)
-	if !ok && strings.Contains(id.Website, "@") {
+	domain, ok := sheet.Website(id.Website)
+	if !ok && strings.Contains(id.Website, "@") && !strings.Contains(id.Website, "/") {
 		id.Email = cmp.Or(id.Email, id.Website)
 	}
-	id.Website = domain
+	id.Website, id.RegistryNumber = domain, sheet.RegistryNumber(id.RegistryNumber)
 	return api.Clues{Company: id.Company, Socials: id.Socials}
 }
 

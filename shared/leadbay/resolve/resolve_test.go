@@ -205,3 +205,12 @@ func TestFileIsResolvedAsItsRecords(t *testing.T) {
 		s.Call(name, args{"csv": "Site\na", "records": []args{{}}}).Want(fault.BadInput, "both")
 	})
 }
+
+func TestCluesAreCleanedAsAnImportCleansThem(t *testing.T) {
+	apptest.Run(t, func(_ *testing.T, w *apptest.World) {
+		w.Connect(sandbox.TokenUS).Call(name, args{
+			"csv":               "Site;SIREN\nhttps://www.facebook.com/acme;552 100 554\n",
+			"identity_mappings": args{"website": "Site", "registry_number": "SIREN"},
+		}).Want("", `"resolver_payload":{"registry_number":"552100554"}`)
+	})
+}

@@ -11,7 +11,7 @@ import (
 
 // figure matches a signed number, amount or phone number: text that can call no function and name no other file.
 var figure = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)^[+-][\d\p{Zs}\p{Pd}\p{Sc}().,/%]*(\de[+-]?\d+|\d,? ?(x|ext\.?) ?\d+)?$`)
+	return regexp.MustCompile(`(?i)^[+-]([\d\p{Zs}\p{Pd}\p{Sc}().,/%]|[,/] ?\+\d)*(\de[+-]?\d+|\d,? ?(x|ext\.?|poste) ?\d+)?$`)
 })
 
 // Defuse puts an apostrophe before text that a spreadsheet would run as a

@@ -25,8 +25,8 @@ func CheckColumnName(name string) error {
 	switch {
 	case strings.EqualFold(name, RowIDColumn):
 		return fault.New(reservedColumn, "the column name "+RowIDColumn+" is kept for row ids", "Rename or remove that column")
-	case strings.EqualFold(name, CleanWebsiteColumn):
-		return fault.New(reservedColumn, "the column name "+CleanWebsiteColumn+" is kept for normalized websites", "Rename or remove that column")
+	case IsCleanColumn(strings.ToUpper(name)):
+		return fault.New(reservedColumn, "column names that start with "+cleanPrefix+" are kept for cleaned cells", "Rename or remove that column")
 	case name == "":
 		problem = "is empty"
 	case utf8.RuneCountInString(name) > maxColumnName:
@@ -47,8 +47,8 @@ func FindColumn(typed string, columns []string, code fault.Code) (string, error)
 	if slices.Contains(columns, name) {
 		return name, nil
 	}
-	folded := fold(name)
-	matches := slices.DeleteFunc(slices.Clone(columns), func(column string) bool { return fold(column) != folded })
+	folded := Fold(name)
+	matches := slices.DeleteFunc(slices.Clone(columns), func(column string) bool { return Fold(column) != folded })
 	switch name = fault.Clip(name, maxColumnName); len(matches) {
 	case 0:
 		return "", fault.New(code, fmt.Sprintf("no row has a column %q", name), fmt.Sprintf("The nearest is %q", tool.Nearest(name, columns)))
@@ -58,6 +58,7 @@ func FindColumn(typed string, columns []string, code fault.Code) (string, error)
 	return "", fault.New(code, fmt.Sprintf("%q could be the column %q or %q", name, matches[0], matches[1]), "Spell it exactly as the rows do")
 }
 
-func fold(name string) string {
+// Fold returns what is left of a name once letter case and spacing are set aside.
+func Fold(name string) string {
 	return norm.NFC.String(strings.ToLower(strings.Join(strings.Fields(name), "")))
 }

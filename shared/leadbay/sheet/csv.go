@@ -29,7 +29,10 @@ func FromCSV(text string, named []string) (Table, error) {
 		switch {
 		case r.badQuote > 0:
 			return Table{}, fault.New(invalidCSV, fmt.Sprintf("line %d opens a quote that is not closed at the end of its cell", r.badQuote),
-				`Close it, and write a quote inside a quoted cell as ""`)
+				`Close it, put nothing after the closing quote, and write a quote inside a quoted cell as ""`)
+		case r.spaced && number >= 0:
+			return Table{}, fault.New(invalidCSV, fmt.Sprintf("line %d has a space before a quote, which then opens no cell", r.line),
+				"Remove the spaces between separators and quotes")
 		case number <= 0 || len(r.cells) == 0:
 			continue
 		case len(r.all) == 1 && isFence(r.all[0]):
@@ -59,6 +62,7 @@ type record struct {
 	line     int      // where it starts
 	position int      // its row in a spreadsheet, where a cell of several lines takes one
 	badQuote int      // the line of a quoted cell that does not end as one, or 0
+	spaced   bool     // a cell starts with a space and then a quote
 }
 
 // read yields the records of text, whose lines end in \n.
@@ -82,8 +86,9 @@ func read(text string, separator rune) iter.Seq[record] {
 			for _, cell := range all {
 				innerLines += strings.Count(cell, "\n")
 			}
-			if i := misquoted(text[start:reader.InputOffset()], all); i >= 0 {
-				r.badQuote, _ = reader.FieldPos(i)
+			var open int
+			if open, r.spaced = misquoted(text[start:reader.InputOffset()], all); open >= 0 {
+				r.badQuote, _ = reader.FieldPos(open)
 			}
 			if !yield(r) {
 				return
@@ -93,18 +98,21 @@ func read(text string, separator rune) iter.Seq[record] {
 }
 
 // misquoted returns the index of the first cell that raw opens with a quote and does not close, or -1.
-func misquoted(raw string, cells []string) int {
+// spaced tells of a quote behind a space, which the reader takes for text, splitting the cell at its separators.
+func misquoted(raw string, cells []string) (open int, spaced bool) {
 	raw = strings.TrimLeft(strings.ReplaceAll(raw, "\r\n", "\n"), "\n")
 	for i, cell := range cells {
 		if strings.HasPrefix(raw, `"`) {
 			cell = `"` + strings.ReplaceAll(cell, `"`, `""`) + `"`
+		} else if strings.HasPrefix(strings.TrimLeft(cell, " "), `"`) {
+			spaced = true
 		}
 		if !strings.HasPrefix(raw, cell) {
-			return i
+			return i, spaced
 		}
 		raw = raw[min(len(cell)+1, len(raw)):]
 	}
-	return -1
+	return -1, spaced
 }
 
 // table pads the rows that were read below h, and skips the numbers between them as blank.

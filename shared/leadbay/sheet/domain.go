@@ -3,7 +3,6 @@ package sheet
 import (
 	"cmp"
 	"regexp"
-	"slices"
 	"strings"
 	"sync"
 	"unicode/utf8"
@@ -33,7 +32,7 @@ func FromDomains(domains []Domain) (Table, error) {
 	t := Table{Columns: []string{NameColumn, WebsiteColumn}}
 	seen := map[string]bool{}
 	for i, d := range domains {
-		switch domain, ok := NormalizeDomain(d.Domain); {
+		switch domain, ok := Website(d.Domain); {
 		case IsBlank(d.Domain) && IsBlank(d.Name):
 			t.Skipped = append(t.Skipped, Skipped{Number: i + 1, Reason: Blank})
 		case !ok:
@@ -48,27 +47,24 @@ func FromDomains(domains []Domain) (Table, error) {
 	return t, nil
 }
 
-// CleanWebsiteColumn holds the normalized websites of records, so that their own column can stay as typed.
-const CleanWebsiteColumn = "MCP_WEBSITE"
+// sharedSites hold pages about companies that are not theirs.
+var sharedSites = []string{
+	"facebook.com", "instagram.com", "linkedin.com", "linktr.ee", "pagesjaunes.fr", "tiktok.com", "twitter.com", "x.com", "yelp.com", "youtube.com",
+}
 
-// AddCleanWebsites adds [CleanWebsiteColumn], unless one of t's columns holds just that
-// already. bad numbers the rows whose cell is no website: theirs is left empty.
-func (t *Table) AddCleanWebsites(column string) (added bool, bad []int) {
-	at, clean := slices.Index(t.Columns, column), make([]string, len(t.Rows))
-	for i, row := range t.Rows {
-		domain, ok := NormalizeDomain(row.Cells[at])
-		if !ok && !IsBlank(row.Cells[at]) {
-			bad = append(bad, row.Number)
+// Website is [NormalizeDomain] for a company's own site. It reports false for a
+// page on a social network or directory, whose domain would match that network's lead.
+func Website(typed string) (string, bool) {
+	domain, ok := NormalizeDomain(typed)
+	for _, site := range sharedSites {
+		if domain != site && !strings.HasSuffix(domain, "."+site) {
+			continue
 		}
-		clean[i], added = domain, added || domain != row.Cells[at]
-	}
-	if added {
-		t.Columns = append(t.Columns, CleanWebsiteColumn)
-		for i := range t.Rows {
-			t.Rows[i].Cells = append(t.Rows[i].Cells, clean[i])
+		if _, path, _ := strings.Cut(strings.ToLower(trim(typed)), site+"/"); path != "" {
+			return "", false
 		}
 	}
-	return added, bad
+	return domain, ok
 }
 
 // These are checked apart from the patterns, which a counted repeat makes slow.

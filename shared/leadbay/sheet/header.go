@@ -24,7 +24,7 @@ type header struct {
 func findHeader(text string, separators []rune, named []string) (header, error) {
 	expected := map[string]bool{}
 	for _, name := range named {
-		expected[fold(ColumnName(name))] = true
+		expected[Fold(ColumnName(name))] = true
 	}
 	delete(expected, "")
 	var found []header
@@ -54,15 +54,40 @@ func findHeader(text string, separators []rune, named []string) (header, error) 
 		switch {
 		case rival.compare(best) < 0 || slices.Equal(rival.cells, best.cells):
 		case rival.separator == best.separator:
-			return header{}, fault.New(invalidCSV, fmt.Sprintf("the header could be line %d or line %d", best.line, rival.line),
-				"Remove the lines above the header, or map one more of its columns")
+			return header{}, twoHeaders(best.line, rival.line)
 		case best.filled() > 1:
 			return header{}, fault.New(invalidCSV,
 				fmt.Sprintf("the separator on line %d could be %q or %q", best.line, best.separator, rival.separator),
 				"Start the text with a line that names it, such as sep=;")
 		}
 	}
-	return best, nil
+	return best, best.checkRowsAbove(text)
+}
+
+// checkRowsAbove refuses a header that one name picked from the middle of a table:
+// it is likelier a row that holds that word, and the rows above it would be lost.
+func (h header) checkRowsAbove(text string) error {
+	if h.named != 1 || h.filled() < 2 {
+		return nil
+	}
+	var wide []int
+	for r := range read(text, h.separator) {
+		if r.line >= h.line {
+			break
+		}
+		if r.filled() >= h.filled() {
+			wide = append(wide, r.line)
+		}
+	}
+	if len(wide) < 2 {
+		return nil
+	}
+	return twoHeaders(wide[0], h.line)
+}
+
+func twoHeaders(line, other int) error {
+	return fault.New(invalidCSV, fmt.Sprintf("the header could be line %d or line %d", line, other),
+		"Remove the lines above the header, or map one more of its columns")
 }
 
 func (h header) compare(other header) int {
@@ -92,7 +117,7 @@ func tableStart(top []record) (at, support int) {
 func (r record) countNames(expected map[string]bool) int {
 	has := map[string]bool{}
 	for _, cell := range r.cells {
-		if name := fold(ColumnName(cell)); expected[name] {
+		if name := Fold(ColumnName(cell)); expected[name] {
 			has[name] = true
 		}
 	}

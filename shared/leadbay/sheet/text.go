@@ -8,7 +8,7 @@ const maxPreamble = 5
 // prepare evens out line ends and returns the separators that the file may have. Every line keeps its number.
 func prepare(text string) (string, []rune) {
 	text = strings.ReplaceAll(strings.TrimLeft(text, "\ufeff"), "\r\n", "\n")
-	if !strings.Contains(strings.TrimRight(text, "\n"), "\n") {
+	if endsLinesWithCR(text) {
 		text = strings.ReplaceAll(text, "\r", "\n") // as Excel for Mac saves them
 	}
 	text = unfence(text)
@@ -19,6 +19,17 @@ func prepare(text string) (string, []rune) {
 		return text[:len(text)-len(body)] + body[len(first):], []rune{rune(declared[0])}
 	}
 	return text, []rune{',', ';', '\t'}
+}
+
+// endsLinesWithCR looks at the first line end outside quotes, since a cell may hold another kind.
+func endsLinesWithCR(text string) bool {
+	quoted := false
+	for i, c := range []byte(text) {
+		if quoted = quoted != (c == '"'); !quoted && (c == '\r' || c == '\n') {
+			return c == '\r' && !strings.HasPrefix(text[i:], "\r\n")
+		}
+	}
+	return !strings.Contains(text, "\n")
 }
 
 // unfence returns the text of a file that was pasted as a Markdown code block, on the

@@ -1,0 +1,38 @@
+package sheet
+
+import (
+	"slices"
+	"strings"
+)
+
+const cleanPrefix = "MCP_CLEAN_"
+
+// CleanColumn names the column that holds a field's cleaned cells, so that their own column can stay as typed.
+func CleanColumn(target string) string { return cleanPrefix + target }
+
+// IsCleanColumn reports whether a name is a [CleanColumn].
+func IsCleanColumn(name string) bool { return strings.HasPrefix(name, cleanPrefix) }
+
+// AddClean adds the [CleanColumn] of the target that column fills, unless it would
+// be a copy. clean gets each row's number and its cell without the spaces around it.
+func (t *Table) AddClean(column, target string, clean func(row int, cell string) string) {
+	at, cells, changed := slices.Index(t.Columns, column), make([]string, len(t.Rows)), false
+	for i, row := range t.Rows {
+		cells[i] = clean(row.Number, trim(row.Cells[at]))
+		changed = changed || Defuse(cells[i]) != Defuse(row.Cells[at])
+	}
+	if changed {
+		t.Columns = append(t.Columns, CleanColumn(target))
+		for i := range t.Rows {
+			t.Rows[i].Cells = append(t.Rows[i].Cells, cells[i])
+		}
+	}
+}
+
+// RegistryNumber drops the spaces of a number that is written in groups, as in 552 100 554.
+func RegistryNumber(typed string) string {
+	if digits := strings.Join(strings.Fields(typed), ""); strings.Trim(digits, "0123456789") == "" {
+		return digits
+	}
+	return typed
+}
