@@ -100,6 +100,19 @@ func TestMistakes(t *testing.T) {
 		{"verify: /version", "verify: /version, errors: [{status: 200, code: GONE}]", "not a refusal", 2},
 		{"verify: /version", "verify: /version, errors: [{status: 410, code: gone}]", "not a code", 2},
 		{"Search one index.", strings.Repeat("a", maxSize), "larger than 4 MiB", 1},
+		{`"*_status"`, "*_status", "quote text", 5},
+		{`"/tasks/{job_id}"`, "/tasks/{job_id}", "quote text", 26},
+		{"verify: /version", "verify: None", "verify: none", 2},
+		{"verify: /version", `verify: "/me?v=1"`, "no argument or query", 2},
+		{"{index}/search", ":index/search", "write {index}", 14},
+		{"{index}/search", "${index}/search", "write {index}", 14},
+		{"[failed, canceled]", "[Succeeded]", "done has too", 29},
+		{"q: {type: string}", "q: {type: string, enum: [a, 1.0]}", "quotes", 13},
+		{"{type: integer}", "{type: integer, enum: ['1']}", "quotes", 13},
+		{"{type: integer}", "{type: integer, enum: [9007199254740993]}", "lose digits", 13},
+		{"q: q,", "q: q, team: `9007199254740993`,", "lose digits", 14},
+		{"q: q,", "q: q, teams: `[1, 9007199254740993]`,", "lose digits", 14},
+		{"body: documents", "body: documents, headers: {content-type: application/x-www-form-urlencoded}", "sent as JSON", 22},
 		{"done: [succeeded]", "done: &a [*a]", "aliases", 28},
 	} {
 		_, err := Parse([]byte(strings.Replace(fixture(), tc.old, tc.new, 1)), Builtin{})
@@ -135,6 +148,7 @@ func TestEditorSchemaIsCurrent(t *testing.T) {
 		reflect.TypeFor[Expr](): {Type: "string"}, reflect.TypeFor[Probe](): {Type: "string"}, reflect.TypeFor[jsonschema.Schema](): {Type: "object"},
 	}}))
 	s.Schema, s.Title = "https://json-schema.org/draft/2020-12/schema", "Handoff catalog"
+	s.PatternProperties = map[string]*jsonschema.Schema{`^(\$schema$|x-)`: {}}
 	s.Properties["version"].Enum = []any{1}
 	s.Properties["backend"].Properties["kind"].Enum = []any{KindHTTP, KindLeadbay}
 	want := append(must(json.MarshalIndent(s, "", "  ")), '\n')

@@ -70,8 +70,10 @@ func (l *loader) checkBackend(b *Backend) {
 	l.require(b.Kind != KindHTTP || b.Verify.Path != "", "backend.verify", "is missing", "name a path whose GET needs a valid token, or write verify: none")
 	l.require(b.Kind != KindLeadbay || (b.Verify.Path == "" && b.Auth == Auth{}), "backend", "sets verify or auth, which kind: leadbay brings", "remove them")
 	if path := b.Verify.Path; path != "" && path != VerifyNone {
+		if path[0] != '/' || strings.ContainsAny(path, "{?") {
+			l.reject("backend.verify", "is not a fixed path", "name one such as /me, with no argument or query, or write verify: none")
+		}
 		l.checkPath(path, "backend.verify")
-		l.require(!strings.Contains(path, "{"), "backend.verify", "has an argument", "name a fixed path")
 	}
 	if b.Auth == (Auth{}) {
 		b.Auth.Prefix = "Bearer"
@@ -118,7 +120,8 @@ func (l *loader) checkJob(t *Tool, at place, f *File) {
 	l.require(j.State != nil, at.in("state"), "is missing", "say where the status reply has the state")
 	l.require(len(j.Done) > 0, at.in("done"), "is missing", "list the states that mean complete")
 	for _, state := range j.Failed {
-		l.require(!slices.Contains(j.Done, state), at.in("failed"), "has "+state+", which done has too", "keep it in one list")
+		same := func(done string) bool { return strings.EqualFold(done, state) }
+		l.require(!slices.ContainsFunc(j.Done, same), at.in("failed"), "has "+state+", which done has too", "keep it in one list")
 	}
 	for _, name := range []string{JobID, WaitSeconds, PollingSince} {
 		l.require(t.Input.Properties[name] == nil, at.parent().in("input.properties").in(name), "is an argument that jobs bring", "rename it")

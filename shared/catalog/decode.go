@@ -76,9 +76,11 @@ func (l *loader) decodeNested(n *yaml.Node, v reflect.Value, at place) {
 func (l *loader) decodeStruct(n *yaml.Node, v reflect.Value, at place) {
 	keys := keysOf(v.Type())
 	for _, e := range l.entries(n, at) {
-		if i := slices.Index(keys, e.key); i >= 0 {
+		switch i := slices.Index(keys, e.key); {
+		case i >= 0:
 			l.decode(e.value, v.Field(i), at.in(e.key))
-		} else {
+		case at == "" && (e.key == "$schema" || strings.HasPrefix(e.key, "x-")): // for editors, and to hold anchors
+		default:
 			l.reject(at.in(e.key), "is an unknown key", suggest(e.key, keys))
 		}
 	}
@@ -164,6 +166,7 @@ func (l *loader) expr(n *yaml.Node, at place) *Expr {
 	for _, name := range e.root().unknownFunctions() {
 		l.require(false, at, "calls the unknown function "+name, "use one from jmespath.org/specification.html")
 	}
+	l.require(!e.root().holdsRounded(), at, roundedProblem, "write it as 'text', or make it the default of an argument")
 	return e
 }
 

@@ -3,6 +3,7 @@ package catalog
 import (
 	"errors"
 	"reflect"
+	"strings"
 
 	"github.com/jmespath/go-jmespath"
 )
@@ -17,7 +18,7 @@ type Expr struct {
 }
 
 // errEvaluate stands in for the library's errors, which quote users' data.
-var errEvaluate = errors.New("a function of the expression is unknown or was given the wrong type")
+var errEvaluate = errors.New("the expression does not fit the type of its input")
 
 func compile(source string) (e *Expr, err error) {
 	defer func() {
@@ -40,6 +41,10 @@ func (e *Expr) Search(data any) (result any, err error) {
 			result, err = nil, errEvaluate
 		}
 	}()
+	// JMESPath finds null in every field of a text or a list, which would pass for an empty answer.
+	if _, isObject := data.(map[string]any); !isObject && data != nil && !strings.Contains(e.source, "@") && e.fields() != nil {
+		return nil, errEvaluate
+	}
 	v := newValues(e, data)
 	found, err := e.compiled.Search(v.in(data))
 	if err != nil {

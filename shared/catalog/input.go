@@ -3,6 +3,7 @@ package catalog
 import (
 	"encoding/json"
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -96,6 +97,11 @@ func (l *loader) checkKeywords(s *jsonschema.Schema, at place) {
 		common := []string{"type", "description", "properties", "required", "items", "enum", "default", "examples", "minimum", "maximum", "pattern"}
 		l.require(strings.HasPrefix(key, "x-"), at.in(key), "is an unknown keyword", suggest(key, common))
 	}
+	for _, option := range s.Enum {
+		_, isText := option.(string)
+		l.require(option == nil || s.Type == "" || isText == (s.Type == "string"), at.in("enum"), "has a value that is not of type "+s.Type, "put text in quotes, and nothing else")
+	}
+	l.require(!isRounded(reflect.ValueOf(s.Enum)), at.in("enum"), roundedProblem, "list the values in the description instead")
 	for _, name := range s.Required {
 		_, declared := s.Properties[name]
 		l.require(s.Properties == nil || declared, at.in("required"), "names "+name+", which is not a property", "add it to properties, or remove it")

@@ -3,9 +3,11 @@ package catalog
 import (
 	"bytes"
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -61,7 +63,7 @@ func readYAML(content []byte) (*yaml.Node, Problems) {
 		return nil, Problems{{1, "the file is larger than 4 MiB", "shorten it, or split it between deployments"}}
 	}
 	var doc, second yaml.Node
-	decoder := yaml.NewDecoder(bytes.NewReader(content))
+	decoder := yaml.NewDecoder(bytes.NewReader(withYAMLEscapes(content)))
 	err := decoder.Decode(&doc)
 	if errors.Is(err, io.EOF) {
 		return nil, Problems{{1, "the file is empty", "start with version: 1 and backend"}}
@@ -70,9 +72,7 @@ func readYAML(content []byte) (*yaml.Node, Problems) {
 		err = decoder.Decode(&second)
 	}
 	if err != nil && !errors.Is(err, io.EOF) {
-		line := 1
-		_, _ = fmt.Sscanf(err.Error(), "yaml: line %d:", &line) // the library gives the line only in its text
-		reason := strings.TrimPrefix(strings.TrimPrefix(err.Error(), "yaml: "), fmt.Sprintf("line %d: ", line))
+		line, reason := locate(err, string(content))
 		return nil, Problems{{line, "this is not YAML: " + reason, "indent with spaces, and quote text that holds { } * @ or a colon"}}
 	}
 	if err == nil && second.Content[0].ShortTag() != "!!null" {
@@ -83,6 +83,37 @@ func readYAML(content []byte) (*yaml.Node, Problems) {
 		return nil, Problems{{n.Line, "with its aliases written out, the file passes 4 MiB or 64 levels", "use fewer aliases, and none inside itself"}}
 	}
 	return doc.Content[0], nil
+}
+
+// withYAMLEscapes writes out the two escapes of JSON that the library refuses: \/ and a surrogate pair.
+func withYAMLEscapes(content []byte) []byte {
+	if !json.Valid(bytes.TrimPrefix(content, []byte("\uFEFF"))) {
+		return content
+	}
+	return regexp.MustCompile(`(?i)\\ud[89ab]..\\ud[c-f]..|\\.`).ReplaceAllFunc(content, func(escape []byte) []byte {
+		var text string
+		if (escape[1] == '/' || len(escape) > 2) && json.Unmarshal(fmt.Appendf(nil, `"%s"`, escape), &text) == nil {
+			return []byte(text)
+		}
+		return escape
+	})
+}
+
+// locate takes a syntax error apart. The library gives the line only in its text, one
+// too low if its parser and not its scanner found the error, and not at all for an alias.
+func locate(err error, content string) (line int, reason string) {
+	reason = strings.TrimPrefix(err.Error(), "yaml: ")
+	if _, err := fmt.Sscanf(reason, "line %d:", &line); err == nil {
+		_, reason, _ = strings.Cut(reason, ": ")
+	}
+	if regexp.MustCompile(`^did not find expected (',' or|'-'|key|node|<)`).MatchString(reason) {
+		line++
+	} else if alias, ok := strings.CutPrefix(reason, "unknown anchor '"); ok {
+		alias, _, _ = strings.Cut(alias, "'")
+		before, _, _ := strings.Cut(content, "*"+alias)
+		line = strings.Count(before, "\n") + 1
+	}
+	return max(line, 1), reason
 }
 
 // overflow returns the node at which the expanded document gets too large or too deep, or nil.

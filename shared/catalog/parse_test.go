@@ -12,14 +12,14 @@ import (
 )
 
 func TestEveryMistakeIsReportedOnce(t *testing.T) {
-	slips := strings.NewReplacer("[search,", "[serch,", "read_only", "readonly", "{hits: hits}", "{hits", "{index}/documents", "{idx}/documents", "[succeeded]", "succeeded")
+	slips := strings.NewReplacer("[search,", "[serch,", "read_only", "readonly", "{hits: hits}", "{hits", "{index}/documents", "{idx}/documents", "[succeeded]", "succeeded", "{type: integer}", "")
 	_, err := Parse([]byte(slips.Replace(fixture())), Builtin{})
 	problems, _ := errors.AsType[Problems](err)
 	var lines []int
 	for _, p := range problems {
 		lines = append(lines, p.Line)
 	}
-	if want := []int{5, 9, 15, 22, 28}; !slices.Equal(lines, want) {
+	if want := []int{5, 9, 13, 15, 22, 28}; !slices.Equal(lines, want) {
 		t.Errorf("want lines %v, got:\n%v", want, err)
 	}
 }
@@ -27,8 +27,9 @@ func TestEveryMistakeIsReportedOnce(t *testing.T) {
 func TestDefaultsAndMergeKeysFillRequests(t *testing.T) {
 	f := must(Parse([]byte(`
 version: 1
+x-headers: &headers {x-version: 1}
 backend: {kind: http, verify: none}
-defaults: {request: {path: "/call/{tool}", body: "@", headers: {x-version: 1}}}
+defaults: {request: {path: "/call/{tool}", body: "@", headers: *headers}}
 tools:
   - &one {name: one, description: Shared.}
   - {<<: *one, name: two, request: {method: get, headers: {X-VERSION: 2}}}
@@ -72,5 +73,15 @@ func TestInputIsReadAsTheLibraryReadsIt(t *testing.T) {
 	must(0, json.Unmarshal([]byte(input), &want))
 	if got := f.Tools[0].Input; !reflect.DeepEqual(got, &want) {
 		t.Errorf("got %s", must(json.Marshal(got)))
+	}
+}
+
+func TestJSONIsReadAsJSON(t *testing.T) {
+	f := must(Parse([]byte("\uFEFF"+`{
+	"$schema": "catalog.schema.json", "version": 1, "backend": {"kind": "leadbay"},
+	"instructions": "\ud83d\udd0e \u00e9\/\\/\\ud83d\"\n"
+}`), Builtin{}))
+	if want := "🔎 é/\\/\\ud83d\"\n"; f.Instructions != want {
+		t.Errorf("got %q, want %q", f.Instructions, want)
 	}
 }

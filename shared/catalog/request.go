@@ -76,8 +76,13 @@ func (l *loader) checkHeader(name, value string, at place) {
 func (l *loader) checkComplete(r Request, at place, input *jsonschema.Schema) {
 	l.require(r.Path != "", at.in("path"), "is missing", "add a path, such as /items/{id}")
 	l.require(r.Body == nil || r.mayHaveBody(), at.in("body"), "cannot be sent with "+r.Method, "use query, or method: POST")
+	l.require(r.Body == nil || !strings.Contains(r.Headers["Content-Type"], "form-"), at.in("body"), "is sent as JSON, but Content-Type names a form", "remove that header, or use query")
 	if input == nil {
 		return
+	}
+	for _, name := range slices.Sorted(maps.Keys(input.Properties)) {
+		foreign := strings.Contains(r.Path+"/", "/:"+name+"/") || strings.Contains(r.Path, "${"+name+"}")
+		l.require(!foreign, at.in("path"), "has "+name+" in another program's notation", "write {"+name+"}, with no : or $")
 	}
 	optional := func(name string) bool {
 		p := input.Properties[name]
@@ -85,7 +90,7 @@ func (l *loader) checkComplete(r Request, at place, input *jsonschema.Schema) {
 	}
 	declared := func(key string, names []string) {
 		for _, name := range names {
-			if input.Properties[name] == nil {
+			if _, ok := input.Properties[name]; !ok {
 				l.require(false, at.in(key), "names "+name+", which is not in the input", "add it to input.properties; or "+suggest(name, slices.Sorted(maps.Keys(input.Properties))))
 			}
 		}

@@ -97,6 +97,11 @@ func (n node) unknownFunctions() (names []string) {
 	return names
 }
 
+// holdsRounded reports whether a literal in the expression has lost digits.
+func (n node) holdsRounded() bool {
+	return (n.kind() == int64(jmespath.ASTLiteral) && isRounded(n.FieldByName("value"))) || slices.ContainsFunc(n.children(), node.holdsRounded)
+}
+
 // sharesInput reports whether a node's child is evaluated on the same value as the node.
 func sharesInput(kind int64, child int) bool {
 	switch kind {

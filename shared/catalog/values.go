@@ -5,12 +5,30 @@ import (
 	"encoding/json"
 	"maps"
 	"math"
+	"reflect"
 	"slices"
 	"strings"
 )
 
 // exactDigits is how many digits any float64 holds.
 const exactDigits = 15
+
+const roundedProblem = "has a number so long that it would lose digits"
+
+// isRounded reports whether a library's JSON value holds a number that a float64 may not have kept.
+func isRounded(v reflect.Value) bool {
+	if v.Kind() == reflect.Interface {
+		v = v.Elem()
+	}
+	if v.Kind() == reflect.Slice || v.Kind() == reflect.Map {
+		for _, item := range v.Seq2() {
+			if isRounded(item) {
+				return true
+			}
+		}
+	}
+	return v.CanFloat() && math.Abs(v.Float()) >= 1<<53
+}
 
 // givenNull is a null that the caller sent. JMESPath treats it as false, but passes it on.
 type givenNull *struct{}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"net/http"
+	"strings"
 
 	"handoff/shared/backend"
 	"handoff/shared/catalog"
@@ -17,13 +18,17 @@ func Backend(base backend.Client, declared catalog.Backend) *backend.Client {
 		if declared.Kind == catalog.KindHTTP && f.Reply.Status == http.StatusUnauthorized {
 			f.Unsure, f.Hint = false, "Sign in again" // only Leadbay is known to apply a write and answer 401
 		}
+		// A refusal of no usual shape still says why, unless it is a web page.
+		if said := strings.TrimSpace(string(body)); f.Reply.Message+f.Reply.Code == "" && said != "" && said[0] != '<' {
+			f.Message += " (" + fault.Clip(said, maxQuote) + ")"
+		}
 		applyRules(declared.Errors, body, f)
 	}
 	return &base
 }
 
 func applyRules(rules []catalog.ErrorRule, body []byte, f *fault.Error) {
-	value, _ := decode(body)
+	value := decode(body)
 	for _, rule := range rules {
 		if (rule.Status != 0 && rule.Status != f.Reply.Status) || (rule.When != nil && !rule.When.Holds(value)) {
 			continue

@@ -101,3 +101,22 @@ func TestLocationIsMatchedAndNeverFollowed(t *testing.T) {
 		f.Call("start", repo).Want(fault.OutcomeUnknown)
 	})
 }
+
+func TestJobInPlainText(t *testing.T) {
+	serve(t, strings.NewReplacer("id: uid", `id: "@"`, "state: state", `state: "@"`, "result: details", "").Replace(runs), func(f fixture) {
+		for _, id := range []string{"run-7", "123e4"} {
+			f.on(launchRoute, answer{status: 202, body: id + "\r\n"})
+			f.on("GET /repos/a/runs/"+id, answer{status: 200, body: "OK\n"})
+			f.Call("start", apptest.Args{"repo": "a", "wait_seconds": 5}).Want("", `"job_id":"`+id+`","status":"complete"`)
+		}
+	})
+}
+
+func TestStatusWithNoBodyIsRunning(t *testing.T) {
+	serve(t, runs, func(f fixture) {
+		f.on(statusRoute, answer{status: 202})
+		f.Call("start_status", apptest.Args{"repo": "a", "job_id": 0}).Want("", `"status":"running"`)
+		f.on(statusRoute, answer{status: 200, body: "<html>Sign in</html>"})
+		f.Call("start_status", apptest.Args{"repo": "a", "job_id": 0}).Want(fault.APIError, "state expression")
+	})
+}

@@ -98,9 +98,12 @@ func jobID(j *catalog.Job, got reply) string {
 	if j.IDFrom == catalog.FromLocation {
 		return idInLocation(j.Status, got.header.Get("Location"))
 	}
+	if whole, ok := got.value.(json.Number); ok {
+		got.value = whole.String() // an id in plain text, such as 123e4, may only look like a number
+	}
 	switch id, _ := j.ID.Search(got.value); id.(type) {
 	case string, json.Number:
-		return text(id)
+		return strings.TrimSpace(text(id))
 	default:
 		return ""
 	}

@@ -11,13 +11,13 @@ import (
 	"handoff/shared/backend"
 	"handoff/shared/catalog"
 	"handoff/shared/fault"
+	"handoff/shared/wire"
 )
 
 // reply is an answer of the backend. Its value is the body's JSON, or else its text.
 type reply struct {
 	header http.Header
 	value  any
-	isJSON bool
 }
 
 // send makes a declared request. One that is safe changes nothing, whatever its method.
@@ -31,8 +31,7 @@ func send(ctx context.Context, declared catalog.Request, arguments map[string]an
 	if err != nil {
 		return reply{}, err
 	}
-	value, isJSON := decode(answer.Body)
-	return reply{answer.Header, value, isJSON}, nil
+	return reply{answer.Header, decode(answer.Body)}, nil
 }
 
 // fill puts arguments into a request as values. The path stays a template, as it is logged.
@@ -90,16 +89,12 @@ func unbuildable(part string) error {
 		"Give the optional arguments too, or have the operator correct the catalog")
 }
 
-func decode(body []byte) (value any, isJSON bool) {
-	if len(bytes.TrimSpace(body)) == 0 {
-		return nil, false
+func decode(body []byte) (value any) {
+	body = bytes.TrimPrefix(body, []byte("\uFEFF"))
+	if len(bytes.TrimSpace(body)) > 0 && wire.Reply(body, &value) != nil {
+		return string(body)
 	}
-	decoder := json.NewDecoder(bytes.NewReader(body))
-	decoder.UseNumber()
-	if !json.Valid(body) || decoder.Decode(&value) != nil {
-		return string(body), false
-	}
-	return value, true
+	return value
 }
 
 // text returns a string as it is, null as nothing, and any other value as JSON.

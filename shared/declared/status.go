@@ -123,7 +123,7 @@ func (h handle) await(ctx context.Context, wait time.Duration) (r report, err er
 			return false, err
 		}
 		state, err := h.job.State.Search(got.value)
-		if err != nil || !got.isJSON {
+		if err != nil {
 			return false, fault.New(fault.APIError, misfit("state"), "Try again; if it persists, the operator must correct the catalog")
 		}
 		if state != nil { // a 200 alone does not show that the backend knows the id
@@ -142,7 +142,7 @@ func (h handle) await(ctx context.Context, wait time.Duration) (r report, err er
 }
 
 func (h handle) read(state, body any) report {
-	is := func(listed string) bool { return strings.EqualFold(listed, text(state)) }
+	is := func(listed string) bool { return strings.EqualFold(listed, strings.TrimSpace(text(state))) }
 	r := h.running()
 	r.State = state
 	switch {

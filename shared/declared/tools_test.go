@@ -159,3 +159,29 @@ func TestSettings(t *testing.T) {
 		t.Errorf("a missing catalog gave %v", err)
 	}
 }
+
+func TestRepliesThatAreNoJSONObject(t *testing.T) {
+	for _, tc := range []struct {
+		result string
+		answer answer
+		code   fault.Code
+		want   string
+	}{
+		{"[].id", answer{status: 200, body: `[{"id":1}]`}, "", `{"result":[1]}`},
+		{"hits || @", answer{status: 200, body: `[1]`}, "", `{"result":[1]}`},
+		{"{log: @}", answer{status: 200, body: "a line\n"}, "", `{"log":"a line\n"}`},
+		{"hits", answer{status: 204}, "", `{"result":null}`},
+		{"hits", answer{status: 200, body: "\uFEFF" + `{"hits":[1]}`}, "", `{"result":[1]}`},
+		{"{hits: hits}", answer{status: 200, body: `[1]`}, fault.APIError, "does not fit"},
+		{"{hits: hits}", answer{status: 200, body: "<html>Sign in</html>"}, fault.APIError, "does not fit"},
+		{"hits", answer{status: 400, body: "q is too long\n"}, fault.BadInput, "(q is too long)"},
+		{"hits", answer{status: 422, body: `{"detail":"q is too long"}`}, fault.BadInput, "q is too long"},
+		{"hits", answer{status: 400, body: `{"message":"too long"}`}, fault.BadInput, "{index} (too long). "},
+		{"hits", answer{status: 404, body: "<html>"}, fault.NotFound, "{index}. "},
+	} {
+		serve(t, unverified+strings.Replace(searchTools, "result: hits", `result: "`+tc.result+`"`, 1), func(f fixture) {
+			f.on("POST /indexes/a", tc.answer)
+			f.Call("search", apptest.Args{"index": "a"}).Want(tc.code, tc.want)
+		})
+	}
+}
