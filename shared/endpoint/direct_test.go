@@ -102,6 +102,28 @@ func TestDirectAnswersAreTheSDKs(t *testing.T) {
 	}
 }
 
+func TestAHangUpIsLoggedAlikeOnBothPaths(t *testing.T) {
+	for _, id := range []string{"1", "1.0"} {
+		synctest.Test(t, func(t *testing.T) {
+			var log strings.Builder
+			ctx, hangUp := context.WithCancel(t.Context())
+			e, _ := countingEndpoint()
+			e.Log = observe.New(&log)
+			ed, _ := e.Catalog.Current(ctx)
+			ed.Tools[0] = tool.Define(tool.Spec{Name: "start"}, func(context.Context, struct{}) (struct{}, error) {
+				hangUp()
+				synctest.Wait()
+				return struct{}{}, nil
+			})
+			r := httptest.NewRequestWithContext(ctx, http.MethodPost, "/mcp", strings.NewReader(`{"jsonrpc":"2.0","id":`+id+`,"method":"tools/call","params":{"name":"start"}}`))
+			r.Header = http.Header{"Authorization": {"Bearer t"}, "Content-Type": {"application/json"}}
+			if answer(e, r); !strings.Contains(log.String(), `"tool":"start","status":499,"outcome":"OK"`) {
+				t.Errorf("id %s: %s", id, &log)
+			}
+		})
+	}
+}
+
 // countingEndpoint serves a launcher and its status tool, and counts the requests that reach the SDK.
 func countingEndpoint() (_ *Endpoint, reachedSDK *int) {
 	type note struct {

@@ -6,6 +6,7 @@ package endpoint
 
 import (
 	"context"
+	"errors"
 	"net/http"
 	"strings"
 
@@ -57,6 +58,9 @@ func (e *Endpoint) ServeHTTP(rw http.ResponseWriter, r *http.Request) {
 	w.Header().Set("X-Request-Id", observe.RequestID(ctx))
 	if err := e.route(w, r.WithContext(ctx)); err != nil {
 		refuse(ctx, w, unlessHungUp(ctx, err))
+	}
+	if errors.Is(ctx.Err(), context.Canceled) {
+		w.status = statusHungUp // whatever was written reached nobody
 	}
 	observe.Note(ctx, func(l *observe.Line) { l.Status = w.status })
 }
