@@ -3,6 +3,7 @@ package app
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"handoff/shared/backend"
 	"handoff/shared/endpoint"
@@ -32,13 +33,22 @@ import (
 	"handoff/shared/queue"
 )
 
+// leadbayAuthServer is empty for any backend but Leadbay's own. A user who signed in
+// there would hand a real token to one that does not know it, such as the sandbox.
+func leadbayAuthServer(backendURL string) string {
+	if strings.HasSuffix(backendURL, ".leadbay.app") {
+		return "https://stargate.leadbay.app"
+	}
+	return ""
+}
+
 // leadbayEdition is the built-in catalog.
 func leadbayEdition(base backend.Client, sender queue.Sender) *endpoint.Edition {
 	client, selector := api.Backend(base), selection.New()
 	return &endpoint.Edition{
 		Epoch:      "builtin",
 		Backend:    client,
-		AuthServer: "https://stargate.leadbay.app",
+		AuthServer: leadbayAuthServer(base.URL),
 		Aliases: []endpoint.Alias{
 			{Path: "/fr/mcp", Region: "fr"},
 			{Path: "/chatgpt/mcp", Without: []string{"leadbay_create_topup_link", "leadbay_open_billing_portal"}},

@@ -200,7 +200,7 @@ func TestEachFaultIsNamedWithItsFix(t *testing.T) {
 			if tc.backendStatus != 0 {
 				box.Inject(sandbox.Fault{Status: tc.backendStatus})
 			}
-			tc.settings.BackendURL = "http://sandbox.invalid/{region}"
+			tc.settings.BackendURL, tc.settings.AuthServer = "http://sandbox.invalid/{region}", "https://login.invalid"
 			server := serve(t, tc.settings, box, tc.proxy)
 			token := strings.TrimPrefix(cmp.Or(tc.token, sandbox.TokenUS), noToken)
 

@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"handoff/shared/app"
 	"handoff/shared/apptest"
 	"handoff/shared/leadbay/sandbox"
 )
@@ -21,8 +22,20 @@ func TestTheChallengeLeadsToMetadata(t *testing.T) {
 			}
 		}
 		body := send(w.Start(), "GET", metadata, "", header{"Authorization": ""}).Body.String()
-		if !strings.Contains(body, `"resource":"`+apptest.Origin+`/fr/mcp"`) || !strings.Contains(body, `"authorization_servers":["https://`) {
+		if !strings.Contains(body, `"resource":"`+apptest.Origin+`/fr/mcp"`) {
 			t.Errorf("got %s", body)
+		}
+	})
+}
+
+func TestOnlyLeadbaysAPISignsInAtLeadbay(t *testing.T) {
+	apptest.Run(t, func(t *testing.T, w *apptest.World) {
+		for url, want := range map[string]bool{"https://api-{region}.leadbay.app/": true, "http://sandbox.invalid/{region}": false} {
+			instance := w.Start(func(s *app.Settings, _ *app.Options) { s.BackendURL = url })
+			body := send(instance, "GET", "/.well-known/oauth-protected-resource", "", nil).Body.String()
+			if strings.Contains(body, `"authorization_servers":["https://`) != want {
+				t.Errorf("%s: got %s", url, body)
+			}
 		}
 	})
 }
