@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"handoff/shared/backend"
+	"handoff/shared/fault"
 )
 
 // WebFetch is Leadbay's research on a lead, the first half of a qualification.
@@ -65,5 +66,8 @@ func (c *Client) QualifySelection(ctx context.Context) (out QueuedLeads, err err
 		Method: http.MethodPost, Route: "/leads/selection/web_fetch",
 		Query: url.Values{"force_fetch": {"false"}}, Body: struct{}{},
 	}, &out)
+	if err == nil && out.Queued == nil && out.Skipped == nil {
+		err = &fault.Error{Code: fault.APIError, Message: "Leadbay did not say which leads it queued", Hint: "Try again in a minute", Unsure: true}
+	}
 	return out, err
 }

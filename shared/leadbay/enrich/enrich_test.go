@@ -222,7 +222,7 @@ func TestStatusOfFiftyLeadsTakesFewRoundTrips(t *testing.T) {
 func TestEmptyLensHasNoCandidates(t *testing.T) {
 	apptest.Run(t, func(_ *testing.T, w *apptest.World) {
 		w.Box.Inject(sandbox.Fault{Route: "/lenses/{id}/leads/wishlist", Status: 200, Body: `{"items":[]}`})
-		w.Connect(us).Call(titlesTool, buy(args{"leadIds": nil})).Want("NO_CANDIDATES", "leadIds")
+		w.Connect(us).Call(titlesTool, buy(args{"leadIds": nil, "candidateCount": 5})).Want("NO_CANDIDATES", "leadIds")
 		wantCharges(w, 0)
 	})
 }
@@ -231,7 +231,7 @@ func TestALensThatIsFillingIsNotEmpty(t *testing.T) {
 	apptest.Run(t, func(_ *testing.T, w *apptest.World) {
 		s := w.Connect(us)
 		s.Call("leadbay_extend_lens", args{"extra_count": 1}).Want("", "queued")
-		s.Call(titlesTool, buy(args{"leadIds": nil})).Want("NO_CANDIDATES", "being filled")
+		s.Call(titlesTool, buy(args{"leadIds": nil, "candidateCount": 5})).Want("NO_CANDIDATES", "being filled")
 	})
 }
 

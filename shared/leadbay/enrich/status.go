@@ -181,7 +181,7 @@ func (w *watch) report() statusOut {
 			out.Progress.counts = counts{b.Settled(), b.Total}
 		}
 		if b.QuotaHit > 0 {
-			out.QuotaHitHint = fmt.Sprintf("The quota ran out for %d contacts. After a top-up or its reset, call %s again.", b.QuotaHit, titlesTool)
+			out.QuotaHitHint = fmt.Sprintf("The quota ran out for %d contacts. After a top-up or its reset, call %s again; for 5 minutes it may answer with this launch.", b.QuotaHit, titlesTool)
 		}
 	}
 	out.Progress.DoneRatio = float64(out.Progress.Done) / float64(cmp.Or(out.Progress.Total, 1))

@@ -10,6 +10,7 @@ import (
 	"handoff/shared/fault"
 	"handoff/shared/job"
 	"handoff/shared/leadbay/api"
+	"handoff/shared/leadbay/lookup"
 	"handoff/shared/leadbay/notices"
 	"handoff/shared/observe"
 	"handoff/shared/tool"
@@ -153,6 +154,11 @@ func (w *watch) readNotice(ctx context.Context) error {
 	observe.Handles(ctx, w.in.NotificationID)
 	n, err := notices.Find(ctx, w.c, w.in.NotificationID)
 	if errors.Is(err, notices.ErrNotFound) {
+		if len(w.leads) == 0 {
+			if wrong := lookup.WrongKind(ctx, w.c, wrongKind, w.in.NotificationID, err); wrong != nil {
+				return wrong
+			}
+		}
 		err = fault.New(jobNotFound, "this user has no notification with that id", "Call again with the lead_ids, titles and channels of the launch")
 	}
 	switch {

@@ -6,6 +6,7 @@ package notices
 import (
 	"context"
 	"errors"
+	"net/http"
 	"slices"
 	"strings"
 	"time"
@@ -37,7 +38,8 @@ func Find(ctx context.Context, c *api.Client, id string) (api.Notification, erro
 	if err == nil {
 		err = &fault.Error{
 			Code: fault.NotFound, Message: "this user has no notification with that id", Err: ErrNotFound,
-			Hint: "Pass the notification_id that the launch returned, signed in as the user who launched it",
+			Reply: fault.Reply{Status: http.StatusNotFound}, // as a route would answer, if there were one
+			Hint:  "Pass the notification_id that the launch returned, signed in as the user who launched it",
 		}
 	}
 	return api.Notification{}, err

@@ -25,7 +25,7 @@ var bulkSpec = tool.Spec{
 		"leadbay_import_and_qualify.",
 	Idempotent: true,
 	OpenWorld:  true,
-	Repair:     api.KeepBlankImportIDs,
+	Repair:     api.KeepBlankIDs,
 }
 
 type bulkIn struct {
@@ -72,12 +72,7 @@ func bulkQualify(ctx context.Context, c *api.Client, selector *selection.Selecto
 	if l.lens, err = ExistingLens(ctx, c, in.LensID); err != nil {
 		return out, err
 	}
-	launched, err := job.Once(ctx, job.Launch[batch]{
-		Request: []any{l.lens, l.count, slices.Sorted(slices.Values(l.leadIDs))},
-		Start:   l.start,
-		Recover: l.recover,
-		Empty:   func(b batch) bool { return len(b.paid) == 0 },
-	})
+	launched, err := l.once(ctx, "")
 	if err != nil {
 		return out, err
 	}

@@ -124,6 +124,14 @@ func TestLostReply(t *testing.T) {
 	})
 }
 
+func TestAReplyThatListsNoLeadsIsALostOne(t *testing.T) {
+	run(t, func(t *testing.T, w *apptest.World) {
+		w.Box.Inject(sandbox.Fault{Method: "POST", Route: launchRoute, After: true, Status: http.StatusNoContent})
+		w.Follow(us, start(w, pair...).Want("", `"launched_count":2`)).Want("", `"qualified":2`)
+		wantCharges(t, w, 2)
+	})
+}
+
 func TestLostRequestLaunchesAgainOnlyOnProof(t *testing.T) {
 	run(t, func(t *testing.T, w *apptest.World) {
 		w.Box.Inject(sandbox.Fault{Method: "POST", Route: launchRoute, Times: 1, Unreachable: true})
@@ -148,10 +156,27 @@ func TestQuotaRefusalIsNotRemembered(t *testing.T) {
 	})
 }
 
+func TestLeadsDroppedForQuotaLaunchAfterATopUp(t *testing.T) {
+	for _, in := range []args{{"leadIds": pair}, {"count": 2}} {
+		apptest.Run(t, func(t *testing.T, w *apptest.World) {
+			w.Box.InjectQualify(us, sandbox.QualifyFault{QuotaHit: pair[1:]})
+			s := w.Connect(us)
+			s.Call(launch, in).Want("", "quota_hit_hint")
+			w.Box.InjectQualify(us, sandbox.QualifyFault{})
+			s.Call(launch, in).Want("", `"launched_count":1`, `"qualified":2`)
+			s.Call(launch, in).Want("", `"reused":true`)
+			wantCharges(t, w, 2)
+		})
+	}
+}
+
 func TestBadInputSpendsNothing(t *testing.T) {
 	run(t, func(t *testing.T, w *apptest.World) {
 		s := w.Connect(us)
-		s.Call(launch, args{"leadIds": []string{}}).Want(fault.BadInput)
+		for _, none := range []any{[]string{}, "", " ", nil} {
+			s.Call(launch, args{"leadIds": none}).Want(fault.BadInput, "leadIds is empty")
+			s.Call("leadbay_enrich_titles", args{"leadIds": none, "titles": "CEO", "confirm": true}).Want(fault.BadInput, "leadIds is empty")
+		}
 		s.Call(launch, args{"leadIds": []string{"../users/me"}}).Want(fault.BadInput)
 		s.Call(launch, args{"leadIds": pair, "lensId": 999}).Want(fault.NotFound)
 		s.Call(status, args{}).Want("QUALIFY_STATUS_INPUT_REQUIRED")

@@ -74,6 +74,20 @@ func TestWrongKindSuggestsACallThatWorks(t *testing.T) {
 	}
 }
 
+func TestAnIDThatIsNoNotificationNamesItsTool(t *testing.T) {
+	run(t, func(_ *testing.T, w *apptest.World) {
+		s := w.Connect(us)
+		s.Call("leadbay_import_leads", args{"domains": []args{{"domain": "acme.example"}}}).Want("")
+		search := apptest.As[struct {
+			ID string `json:"job_id"`
+		}](s.Call("leadbay_find_new_leads", args{"count": 1, "query": "tools"}))
+		for id, right := range map[string]string{w.Box.Uploads()[0].ID: "leadbay_import_status", search.ID: "leadbay_lead_job_status"} {
+			s.Call(status, args{"notification_id": id}).Want("QUALIFY_JOB_WRONG_KIND", right, id)
+			s.Call(enrichStatus, args{"notification_id": id}).Want("ENRICH_JOB_WRONG_KIND", right, id)
+		}
+	})
+}
+
 func TestRepeatingOneStatusCallEnds(t *testing.T) {
 	run(t, func(_ *testing.T, w *apptest.World) {
 		w.Box.InjectQualify(us, sandbox.QualifyFault{Stick: pair[1:]})

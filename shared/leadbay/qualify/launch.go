@@ -45,6 +45,30 @@ type batch struct {
 	repeated       bool // the leads are those of an earlier call with the same count
 }
 
+// once launches through the guard. A job that ran out of quota must not stand in for
+// the retry after a top-up, which is guarded anew as the launch that comes after it.
+func (l launcher) once(ctx context.Context, after string) (job.Launched[batch], error) {
+	launched, err := job.Once(ctx, job.Launch[batch]{
+		Request: []any{l.lens, l.count, slices.Sorted(slices.Values(l.leadIDs)), after},
+		Start:   l.start,
+		Recover: l.recover,
+		Empty:   func(b batch) bool { return len(b.paid) == 0 },
+	})
+	if id := launched.Handle.notificationID; launched.Reused && id != after && l.ranOutOfQuota(ctx, id) {
+		return l.once(ctx, id)
+	}
+	return launched, err
+}
+
+func (l launcher) ranOutOfQuota(ctx context.Context, notificationID string) bool {
+	ctx, cancel := context.WithTimeout(ctx, recheckTime)
+	defer cancel()
+	jobs, _ := l.recentJobs(ctx)
+	return slices.ContainsFunc(jobs, func(n api.Notification) bool {
+		return n.ID == notificationID && !n.InProgress && n.BulkProgress.QuotaHit > 0
+	})
+}
+
 func (l launcher) start(ctx context.Context) (b batch, err error) {
 	ids := l.leadIDs
 	if l.count > 0 {

@@ -12,6 +12,7 @@ import (
 	"handoff/shared/fault"
 	"handoff/shared/job"
 	"handoff/shared/leadbay/api"
+	"handoff/shared/leadbay/lookup"
 	"handoff/shared/leadbay/notices"
 	"handoff/shared/tool"
 )
@@ -104,7 +105,8 @@ func (w *watch) readNotice(ctx context.Context) error {
 		w.notice = &n
 	case len(w.leads) > 0:
 	case errors.Is(err, notices.ErrNotFound):
-		return fault.New(jobNotFound, "this user has no notification with that id", "Call "+statusTool+" with the job's lead_ids instead")
+		missing := fault.New(jobNotFound, "this user has no notification with that id", "Call "+statusTool+" with the job's lead_ids instead")
+		return cmp.Or(lookup.WrongKind(ctx, w.c, wrongKind, w.notificationID, err), error(missing))
 	default:
 		return err
 	}
