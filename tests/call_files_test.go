@@ -43,6 +43,14 @@ func TestCallReadsAndWritesFiles(t *testing.T) {
 		}
 	}
 
+	// A sheet from Excel goes with a mapping from a text editor, and one flag must not garble the other file.
+	for content, says := range map[string]string{`"é€"`: `"ping":"é€"`, "\"\xe9\x80\"": "save it as UTF-8"} {
+		save("in.txt", content)
+		if stdout, stderr, _ := shell(t, `handoff call --encoding windows-1252 health_check ping:=@"$D/in.txt"`, env...); !strings.Contains(stdout+stderr, says) {
+			t.Errorf("JSON %q: %s%s", content, stdout, stderr)
+		}
+	}
+
 	in, want := "Site;City\n", "\uFEFFSite,City,outcome\r\n"
 	for i := range 250 {
 		in += fmt.Sprintf("firm%d.example;\"Orléans\nCentre\"\n", i)

@@ -46,7 +46,7 @@ and runs as a turn of its own. Ctrl-C prints the command that resumes a job.
 	c.addFlags(cmd)
 	cmd.Flags().BoolVar(&c.wait, "wait", false, "follow next_poll until the job ends")
 	cmd.Flags().BoolVar(&c.each, "each", false, "like --wait, and print every result on the way")
-	cmd.Flags().StringVar(&c.encoding, "encoding", "utf-8", "encoding of @files that have no byte order mark, such as windows-1252")
+	cmd.Flags().StringVar(&c.encoding, "encoding", "utf-8", "encoding of @files that are not JSON and have no byte order mark, such as windows-1252")
 	cmd.Flags().StringVarP(&c.output, "output", "o", "", "write the csv of every page to this `file`, for Excel")
 	return cmd
 }

@@ -42,10 +42,13 @@ func parseCall(name string, words []string, charset string) (tool.Call, error) {
 
 func parseValue(text string, isJSON bool, charset string) (value json.RawMessage, err error) {
 	if path, isFile := strings.CutPrefix(text, "@"); isFile {
-		if text, err = readText(path, charset); err != nil {
+		advice := "pass --encoding with the one it was saved in, such as windows-1252 or utf-16le, or save it as CSV UTF-8"
+		if isJSON = isJSON || strings.EqualFold(filepath.Ext(path), ".json"); isJSON {
+			charset, advice = "utf-8", "it is JSON, so save it as UTF-8" // a sheet's encoding would garble its mappings
+		}
+		if text, err = readText(path, charset, advice); err != nil {
 			return nil, err
 		}
-		isJSON = isJSON || strings.EqualFold(filepath.Ext(path), ".json")
 	}
 	if !utf8.ValidString(text) {
 		return nil, errors.New("not UTF-8 text")
@@ -59,8 +62,8 @@ func parseValue(text string, isJSON bool, charset string) (value json.RawMessage
 	return value, nil
 }
 
-// readText returns a file's text. A byte order mark wins over charset.
-func readText(path, charset string) (string, error) {
+// readText returns a file's text. A byte order mark wins over charset. advice ends the refusal of bytes that do not fit.
+func readText(path, charset, advice string) (string, error) {
 	encoding, err := htmlindex.Get(charset)
 	if err != nil {
 		return "", fmt.Errorf("--encoding %q is unknown; try windows-1252, macintosh, shift_jis or utf-16le", charset)
@@ -73,8 +76,7 @@ func readText(path, charset string) (string, error) {
 	// Decoders put U+FFFD for bytes that do not fit. A NUL is UTF-16 read as something else, or no text at all.
 	unfit := strings.Count(text, "\uFFFD") > strings.Count(string(content), "\uFFFD") || strings.Contains(text, "\x00")
 	if err != nil || unfit || !utf8.ValidString(text) {
-		return "", fmt.Errorf("%s is not %s text; pass --encoding with the one it was saved in, such as windows-1252 or utf-16le, or save it as CSV UTF-8",
-			path, strings.ToUpper(charset))
+		return "", fmt.Errorf("%s is not %s text; %s", path, strings.ToUpper(charset), advice)
 	}
 	return text, nil
 }
