@@ -77,3 +77,23 @@ func TestCallReadsAndWritesFiles(t *testing.T) {
 	box.Inject(sandbox.Fault{Route: "/imports/{id}/records", Skip: 2, Status: 404})
 	check(export, 3, "NOT_FOUND")
 }
+
+func TestWaitKeepsWhatOnlyTheUploadReports(t *testing.T) {
+	t.Parallel()
+	_, backend := harness.StartSandbox(t, sandbox.Options{Instant: true})
+	_, url := serve(t, backend)
+	const call = `handoff call --wait leadbay_import_leads csv="$CSV" mappings:='{"fields":{"Site":"LEAD_WEBSITE","Stage":"LEAD_STATUS"}}' `
+	env := []string{"HANDOFF_URL=" + url, "HANDOFF_TOKEN=" + sandbox.TokenUS, "CSV=Site,Stage\na.example,Cold\n,\nnone,"}
+	for arguments, fields := range map[string][]string{
+		"wait_for_completion:=false":               {"left_out", "bad_websites", "unmapped_statuses"},
+		"wait_for_completion:=false dry_run:=true": {"dry_run_report"},
+		"": {"left_out"},
+	} {
+		stdout, stderr, _ := shell(t, call+arguments, env...)
+		for _, field := range fields {
+			if !json.Valid([]byte(stdout)) || strings.Count(stdout, `"`+field+`":`) != 1 || !strings.Contains(stdout, `"status":"complete"`) {
+				t.Errorf("%s: want %s once in %s%s", arguments, field, stdout, stderr)
+			}
+		}
+	}
+}

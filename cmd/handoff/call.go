@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -87,7 +88,7 @@ func (c *caller) run(cmd *cobra.Command, args []string) (err error) {
 
 // runTurn prints the last result that it got, even if it then failed, and reports whether there was one.
 func (c *caller) runTurn(ctx context.Context, call tool.Call) (printed bool, err error) {
-	var result json.RawMessage
+	var first, result json.RawMessage
 	var writeErr error
 	err = c.client.Turn(ctx, func(turn *client.Turn) (err error) {
 		if result, err = c.launch(ctx, turn, call); err != nil || (!c.wait && !c.each) {
@@ -102,7 +103,8 @@ func (c *caller) runTurn(ctx context.Context, call tool.Call) (printed bool, err
 			}
 			bar.show(latest)
 		}
-		seen(result)
+		first = result
+		seen(first)
 		result, err = turn.Follow(ctx, result, client.Rows(c.each), seen)
 		return err
 	})
@@ -116,9 +118,24 @@ func (c *caller) runTurn(ctx context.Context, call tool.Call) (printed bool, err
 		fmt.Fprintf(c.notes, "The job was not cancelled. To resume, with HANDOFF_TOKEN set:\n  %s\n", resumeCommand(c.url, c.each, poll.Call))
 	}
 	if !c.each {
-		writeErr = c.out.Encode(result)
+		writeErr = c.out.Encode(keepFindings(first, result))
 	}
 	return true, errors.Join(err, writeErr)
+}
+
+// keepFindings adds to a job's last result what an import says of its rows only in its first.
+func keepFindings(first, last json.RawMessage) json.RawMessage {
+	var from, to map[string]json.RawMessage
+	if json.Unmarshal(first, &from) != nil || json.Unmarshal(last, &to) != nil || len(to) == 0 {
+		return last
+	}
+	for _, name := range []string{"left_out", "bad_websites", "unmapped_statuses", "dry_run_report"} {
+		if from[name] != nil && to[name] == nil {
+			// Appended as text, since a map would lose the order of the fields.
+			last = fmt.Appendf(nil, "%s,%q:%s}", last[:bytes.LastIndexByte(last, '}')], name, from[name])
+		}
+	}
+	return last
 }
 
 // launch outlasts an interrupt: the answer may hold the only handle of a job that is paid for.
