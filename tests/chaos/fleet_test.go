@@ -114,7 +114,7 @@ func (f *fleet) killUntil(t *testing.T, done <-chan struct{}) {
 		case <-time.After(time.Duration(roll.Int64N(int64(2 * meanKillGap)))):
 		}
 		if f.instancesKilled <= f.finishersKilled {
-			i := roll.IntN(instanceCount)
+			i := 1 + roll.IntN(instanceCount-1) // the first lives on, or few calls would last long enough to be late
 			victim := f.instances[i].Load()
 			f.startInstance(t, i)
 			victim.Stop(t, os.Kill)
