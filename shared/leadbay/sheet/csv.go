@@ -30,9 +30,6 @@ func FromCSV(text string, named []string) (Table, error) {
 		case r.badQuote > 0:
 			return Table{}, fault.New(invalidCSV, fmt.Sprintf("line %d opens a quote that is not closed at the end of its cell", r.badQuote),
 				`Close it, put nothing after the closing quote, and write a quote inside a quoted cell as ""`)
-		case r.spaced && number >= 0:
-			return Table{}, fault.New(invalidCSV, fmt.Sprintf("line %d has a space before a quote, which then opens no cell", r.line),
-				"Remove the spaces between separators and quotes")
 		case number <= 0 || len(r.cells) == 0:
 			continue
 		case len(r.all) == 1 && isFence(r.all[0]):
@@ -62,7 +59,6 @@ type record struct {
 	line     int      // where it starts
 	position int      // its row in a spreadsheet, where a cell of several lines takes one
 	badQuote int      // the line of a quoted cell that does not end as one, or 0
-	spaced   bool     // a cell starts with a space and then a quote
 }
 
 // read yields the records of text, whose lines end in \n.
@@ -71,6 +67,8 @@ func read(text string, separator rune) iter.Seq[record] {
 		reader := csv.NewReader(strings.NewReader(text))
 		// Lazy quotes let 5" nails pass. They would let an open quote swallow rows too, which badQuote catches.
 		reader.Comma, reader.FieldsPerRecord, reader.LazyQuotes = separator, -1, true
+		// A quote after ", " opens a cell too. Among tabs, trimming would swallow empty cells.
+		reader.TrimLeadingSpace = !unicode.IsSpace(separator)
 		for innerLines := 0; ; {
 			start := reader.InputOffset()
 			all, err := reader.Read()
@@ -86,9 +84,8 @@ func read(text string, separator rune) iter.Seq[record] {
 			for _, cell := range all {
 				innerLines += strings.Count(cell, "\n")
 			}
-			var open int
-			if open, r.spaced = misquoted(text[start:reader.InputOffset()], all); open >= 0 {
-				r.badQuote, _ = reader.FieldPos(open)
+			if i := misquoted(text[start:reader.InputOffset()], all, reader.TrimLeadingSpace); i >= 0 {
+				r.badQuote, _ = reader.FieldPos(i)
 			}
 			if !yield(r) {
 				return
@@ -98,21 +95,21 @@ func read(text string, separator rune) iter.Seq[record] {
 }
 
 // misquoted returns the index of the first cell that raw opens with a quote and does not close, or -1.
-// spaced tells of a quote behind a space, which the reader takes for text, splitting the cell at its separators.
-func misquoted(raw string, cells []string) (open int, spaced bool) {
+func misquoted(raw string, cells []string, trimmed bool) int {
 	raw = strings.TrimLeft(strings.ReplaceAll(raw, "\r\n", "\n"), "\n")
 	for i, cell := range cells {
+		if trimmed {
+			raw = strings.TrimLeftFunc(raw, unicode.IsSpace)
+		}
 		if strings.HasPrefix(raw, `"`) {
 			cell = `"` + strings.ReplaceAll(cell, `"`, `""`) + `"`
-		} else if strings.HasPrefix(strings.TrimLeft(cell, " "), `"`) {
-			spaced = true
 		}
 		if !strings.HasPrefix(raw, cell) {
-			return i, spaced
+			return i
 		}
 		raw = raw[min(len(cell)+1, len(raw)):]
 	}
-	return -1, spaced
+	return -1
 }
 
 // table pads the rows that were read below h, and skips the numbers between them as blank.

@@ -19,6 +19,7 @@ func TestFilesAsSavedGiveOneTable(t *testing.T) {
 	}
 	for name, text := range map[string]string{
 		"semicolons":      semicolons,
+		"spaced cells":    strings.ReplaceAll(clean, `,"`, `,  "`),
 		"tabs":            strings.ReplaceAll(semicolons, ";", "\t"),
 		"BOM and CRLF":    "\ufeff" + strings.ReplaceAll(clean, "\n", "\r\n"),
 		"CR":              strings.ReplaceAll(clean, "\n", "\r"),
@@ -92,7 +93,6 @@ func TestBadFilesNameTheCause(t *testing.T) {
 		{"A,MCP_ROW_ID\n1,2\n", "", "on line 1", "IMPORT_RESERVED_COLUMN"},
 		{"A,B;C\n1,2;3\n", "", "could be ',' or ';'", "IMPORT_INVALID_CSV"},
 		{"Firm,Ours\nFirm,Site\nA,a.example\n", "firm", "could be line 1 or line 2", "IMPORT_INVALID_CSV"},
-		{"A, B, C\n1, \"x, y\"\n", "a", "line 2 has a space before a quote", "IMPORT_INVALID_CSV"},
 		{"A,B\n\"1\" ,2\n", "a", "nothing after the closing quote", "IMPORT_INVALID_CSV"},
 		{"Name,Type\nA,Person\nB,Company\nC,Person\n", "company", "could be line 1 or line 3", "IMPORT_INVALID_CSV"},
 		{"leads.csv", "", "not its name", "IMPORT_EMPTY_INPUT"},
