@@ -120,3 +120,24 @@ func TestStatusWithNoBodyIsRunning(t *testing.T) {
 		f.Call("start_status", apptest.Args{"repo": "a", "job_id": 0}).Want(fault.APIError, "state expression")
 	})
 }
+
+func TestAJobWithALongTextStillCompletes(t *testing.T) {
+	serve(t, runs, func(f fixture) {
+		f.on(statusRoute, answer{status: 200, body: `{"state":"ok","details":{"log":"` + strings.Repeat(`é\n`, 30_000) + `"}}`})
+		got := apptest.As[struct {
+			Result struct{ Log string }
+			Cuts   []struct{ Kept, Dropped int } `json:"_truncated"`
+		}](f.Call("start_status", apptest.Args{"repo": "a", "job_id": 0}).Want("", `"status":"complete"`))
+		kept := len([]rune(got.Result.Log))
+		if len(got.Cuts) != 1 || got.Cuts[0].Kept != kept || kept+got.Cuts[0].Dropped != 60_000 || kept < 24_000 {
+			f.t.Errorf("kept %d characters, cuts %v", kept, got.Cuts)
+		}
+	})
+}
+
+func TestALostGuardedLaunchIsNotCalledSafeToRepeat(t *testing.T) {
+	serve(t, strings.Replace(runs, "id: uid", "id: uid\n      guard: true", 1), func(f fixture) {
+		f.on(launchRoute, answer{status: 500})
+		f.Call("start", repo).Want(fault.OutcomeUnknown, "could start it again")
+	})
+}

@@ -135,7 +135,7 @@ func Once[H any](ctx context.Context, l Launch[H]) (Launched[H], error) {
 			observe.Count(ctx, observe.GuardReuses)
 			return Launched[H]{Handle: handle, Reused: true, At: a.at}, nil
 		case Unproven:
-			return Launched[H]{}, outcomeUnknown(nil)
+			return Launched[H]{}, l.outcomeUnknown(nil)
 		case Absent:
 			disproved = a
 		}
@@ -174,7 +174,7 @@ func (l Launch[H]) start(ctx context.Context, a *attempt) (Launched[H], error) {
 		// Absence proves nothing yet: the lost request may still be on its way.
 		var proof Proof
 		if handle, proof = l.recover(ctx, handle); proof != Found {
-			return Launched[H]{}, outcomeUnknown(err)
+			return Launched[H]{}, l.outcomeUnknown(err)
 		}
 	case err != nil || (l.Empty != nil && l.Empty(handle)):
 		a.state, a.handle = refused, nil
@@ -192,9 +192,12 @@ func (l Launch[H]) recover(ctx context.Context, tried H) (H, Proof) {
 	return l.Recover(ctx, tried)
 }
 
-func outcomeUnknown(cause error) error {
+func (l Launch[H]) outcomeUnknown(cause error) error {
 	f := fault.New(fault.OutcomeUnknown, "the backend's answer to this launch was lost, so it may have started",
 		"Repeat the same call in a minute: for five minutes it launches again only on proof that nothing started")
+	if l.Recover == nil { // then nothing stops another instance
+		f.Hint = "Check whether it did before you repeat the call, which could start it again"
+	}
 	f.Unsure, f.Err = true, cause
 	return f
 }

@@ -4,12 +4,16 @@ import (
 	"encoding/json"
 	"maps"
 	"slices"
+	"sort"
 
 	"handoff/shared/fault"
 )
 
 // ResultLimit is the size in bytes, and so at most in characters, that a result stays under.
 const ResultLimit = 50_000
+
+// longText is the length in bytes up to which a text is never cut, since it may be an id.
+const longText = 2000
 
 // Size returns the bytes that a value takes in a result's list, its comma included.
 func Size(value any) int { return len(encode(value)) + len(",") }
@@ -29,17 +33,17 @@ func Fit[T any](rows []T, room int) int {
 	return len(rows)
 }
 
-// cut tells the caller what a result lost to the limit.
+// cut tells the caller what a result lost to the limit: a list's items, or a text's characters.
 type cut struct {
 	Field   string `json:"field"`
 	Kept    int    `json:"kept"`
 	Dropped int    `json:"dropped"`
 }
 
-// bound is the last resort for a result that its tool did not page: it cuts the
-// longest lists, and says so in _truncated. The calls to make next stay whole.
+// bound is the last resort for a result that its tool did not page: it cuts the longest
+// lists and texts, and says so in _truncated. The calls to make next stay whole.
 func bound(result json.RawMessage) (json.RawMessage, error) {
-	const maxCuts = 8
+	const maxCuts, noteSize = 8, 200
 	if len(result) < ResultLimit {
 		return result, nil
 	}
@@ -49,31 +53,43 @@ func bound(result json.RawMessage) (json.RawMessage, error) {
 	}
 	var cuts []cut
 	for len(result) >= ResultLimit {
-		var longest list
+		var longest part
 		longest.search("", root, nil)
-		if longest.items == nil || len(cuts) == maxCuts {
+		if longest.size == 0 || len(cuts) == maxCuts {
 			return nil, fault.New(fault.APIError, "the result is longer than 50,000 characters and cannot be cut",
 				"If this call changes something, that is done. Ask for less")
 		}
-		const noteSize = 200
-		keep := min(Fit(longest.items, ResultLimit-noteSize-len(longest.path)-(len(result)-longest.size)), len(longest.items)-1)
-		longest.replace(longest.items[:keep])
-		cuts = append(cuts, cut{Field: longest.path, Kept: keep, Dropped: len(longest.items) - keep})
+		cuts = append(cuts, longest.cutTo(ResultLimit-noteSize-len(longest.path)-(len(result)-longest.size)))
 		root["_truncated"] = cuts
 		result = encode(root)
 	}
 	return result, nil
 }
 
-type list struct {
+// part is a list or a text in a result.
+type part struct {
 	path    string
-	items   []any
+	value   any
 	size    int
-	replace func([]any)
+	replace func(any)
 }
 
-// search finds the longest list under value. It looks inside a list only when that has one item.
-func (l *list) search(path string, value any, replace func([]any)) {
+// cutTo keeps as much of the part as fits in room bytes, and always less than all.
+func (p part) cutTo(room int) cut {
+	if items, ok := p.value.([]any); ok {
+		keep := min(Fit(items, room), len(items)-1)
+		p.replace(items[:keep])
+		return cut{p.path, keep, len(items) - keep}
+	}
+	text, _ := p.value.(string)
+	characters := []rune(text)
+	keep := sort.Search(min(len(characters)-1, ResultLimit), func(n int) bool { return Size(string(characters[:n+1])) > room })
+	p.replace(string(characters[:keep]))
+	return cut{p.path, keep, len(characters) - keep}
+}
+
+// search finds the longest part under value. It looks inside a list only when that has one item.
+func (p *part) search(path string, value any, replace func(any)) {
 	switch v := value.(type) {
 	case map[string]any:
 		if path != "" {
@@ -81,18 +97,22 @@ func (l *list) search(path string, value any, replace func([]any)) {
 		}
 		for _, name := range slices.Sorted(maps.Keys(v)) {
 			if name != "next_poll" && name != "next_call" {
-				l.search(path+name, v[name], func(items []any) { v[name] = items })
+				p.search(path+name, v[name], func(shorter any) { v[name] = shorter })
 			}
 		}
 	case []any:
 		if len(v) == 1 {
-			before := l.size
-			if l.search(path+"[0]", v[0], func(items []any) { v[0] = items }); l.size > before {
+			before := p.size
+			if p.search(path+"[0]", v[0], func(shorter any) { v[0] = shorter }); p.size > before {
 				return
 			}
 		}
-		if size := len(encode(v)); len(v) > 0 && size > l.size {
-			*l = list{path: path, items: v, size: size, replace: replace}
+		if size := len(encode(v)); len(v) > 0 && size > p.size {
+			*p = part{path, v, size, replace}
+		}
+	case string:
+		if size := len(encode(v)); len(v) > longText && size > p.size {
+			*p = part{path, v, size, replace}
 		}
 	}
 }
