@@ -54,15 +54,13 @@ func (c *Client) ImportedLeads(ctx context.Context, importIDs, leadIDs []string)
 	return out, nil
 }
 
-// KeepBlankIDs is a launcher's Repair. A blank or null importIds or leadIds, as a script passes after a step
+// KeepBlankImportIDs is a launcher's Repair. A blank or null importIds, as a script passes after its import
 // failed, would count as left out, and buy the top of the lens. It becomes an empty list, which is refused,
 // unless the call has another way to choose leads, as it does from a host that nulls every unused argument.
-func KeepBlankIDs(arguments map[string]any) {
+func KeepBlankImportIDs(arguments map[string]any) {
 	sent := func(name string) bool { _, ok := arguments[name]; return ok }
-	for list, other := range map[string]string{"importIds": "leadIds", "leadIds": "importIds"} {
-		if sent(list) && arguments[list] == nil && !slices.ContainsFunc([]string{other, "count", "candidateCount"}, sent) {
-			arguments[list] = []any{}
-		}
+	if sent("importIds") && arguments["importIds"] == nil && !slices.ContainsFunc([]string{"leadIds", "count", "candidateCount"}, sent) {
+		arguments["importIds"] = []any{}
 	}
 }
 

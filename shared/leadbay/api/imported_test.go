@@ -176,6 +176,7 @@ func TestAHostThatNullsUnusedArgumentsStillReachesTheLens(t *testing.T) {
 		inLens(w, 3)
 		for _, name := range []string{qualifyLeads, enrichTitles} {
 			launch(w.Connect(admin), name, args{"importIds": nil, "leadIds": nil}).Want("")
+			launch(w.Connect(admin), name, args{"leadIds": nil}).Want("")
 		}
 	})
 }

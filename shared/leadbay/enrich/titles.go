@@ -28,7 +28,7 @@ var titlesSpec = tool.Spec{
 		"requested before are skipped. Follow next_poll for the result.",
 	Idempotent: true,
 	OpenWorld:  true,
-	Repair:     api.KeepBlankIDs,
+	Repair:     api.KeepBlankImportIDs,
 }
 
 type titlesIn struct {

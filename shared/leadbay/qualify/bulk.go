@@ -25,7 +25,7 @@ var bulkSpec = tool.Spec{
 		"leadbay_import_and_qualify.",
 	Idempotent: true,
 	OpenWorld:  true,
-	Repair:     api.KeepBlankIDs,
+	Repair:     api.KeepBlankImportIDs,
 }
 
 type bulkIn struct {
