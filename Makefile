@@ -126,7 +126,7 @@ $(EMULATOR):
 
 .tools/%/node_modules/.package-lock.json: tests/%/package.json tests/%/package-lock.json | $(NODE)
 	mkdir -p .tools/$* && cp $^ .tools/$*
-	PATH='$(CURDIR)/$(dir $(NODE))':"$$PATH" npm ci --prefix .tools/$* $(NPMFLAGS) --ignore-scripts --no-audit --no-fund --no-update-notifier
+	cd .tools/$* && PATH='$(CURDIR)/$(dir $(NODE))':"$$PATH" npm ci $(NPMFLAGS) --ignore-scripts --no-audit --no-fund --no-update-notifier
 $(PEER): NPMFLAGS := --omit=optional
 
 $(GOLANGCI_LINT): PACKAGES := golangci-lint=2.12.2
