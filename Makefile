@@ -76,7 +76,7 @@ bench: $(EMULATOR) $(PEER) ## Measure Handoff beside Leadbay's own server (needs
 chaos: $(EMULATOR) ## Run JOBS mixed jobs while processes are killed and the backend fails (SEED=1; needs Linux)
 	$(GO_TEST) -v -tags chaos ./tests/chaos -jobs '$(JOBS)' -seed '$(SEED)'
 
-chaos-safeguards: $(EMULATOR) ## Show that the chaos run fails when each safeguard is taken out (about 10 minutes)
+chaos-safeguards: $(EMULATOR) ## Show that the chaos run fails when each safeguard is taken out (about 15 minutes)
 	$(GO_TEST) -v -timeout 30m -tags chaos -run Safeguard ./tests/chaos -safeguards
 
 # conda-forge's cfn-lint launcher is broken, so this calls the package's entry point.

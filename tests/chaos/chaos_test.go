@@ -38,8 +38,9 @@ var faults = []sandbox.Fault{
 	{Probability: 0.003, Delay: 2 * time.Second},
 	{Probability: 0.0005, Stall: true},
 	{Probability: 0.0005, Stall: true, After: true},
-	// Even a short run has calls that only their deadline ends.
-	{Probability: 0.1, Times: 12, Route: "/imports/{id}/records", Stall: true},
+	// Even a short run has calls that only their deadline ends, and lead jobs that only their request_id finds.
+	{Probability: 0.12, Times: 24, Route: "/imports/{id}/records", Stall: true},
+	{Probability: 0.25, Route: "/mcp/qualify", Drop: true},
 }
 
 func dice(stream uint64) *rand.Rand {
