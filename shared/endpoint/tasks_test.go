@@ -183,3 +183,13 @@ func TestATaskThatOutlivesAnHourHandsBackThePlainResult(t *testing.T) {
 		}
 	})
 }
+
+func TestATaskSurvivesAnOutageWithACodeOfItsOwn(t *testing.T) {
+	apptest.Run(t, func(t *testing.T, w *apptest.World) {
+		w.Box.Inject(sandbox.Fault{Route: "/mcp/jobs/{id}", Stall: true})
+		id := ticket("leadbay_lead_job_status", `{"job_id":"`+sandbox.Missing+`"}`)
+		if got := (modern{w: w}).task("tasks/get", id).Result; got.Status != "working" || !strings.HasPrefix(got.StatusMessage, "JOB_READ_TIMEOUT") {
+			t.Errorf("got %+v", got)
+		}
+	})
+}

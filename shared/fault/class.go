@@ -46,8 +46,7 @@ func (e *Error) Class() Class {
 	switch {
 	case status == http.StatusPaymentRequired, status == http.StatusTooManyRequests, strings.HasSuffix(name, "_BILLING_REQUIRED"):
 		return Quota
-	case status >= http.StatusInternalServerError,
-		status == 0 && slices.ContainsFunc(backendEndings, func(ending string) bool { return strings.HasSuffix(name, ending) }):
+	case status >= http.StatusInternalServerError, status == 0 && e.Code.endsIn(backendEndings):
 		return Backend
 	default:
 		return Caller

@@ -1,5 +1,10 @@
 package fault
 
+import (
+	"slices"
+	"strings"
+)
+
 // Code names a kind of failure. Callers branch on it, so a published code never changes.
 type Code string
 
@@ -26,12 +31,19 @@ const (
 	Internal           Code = "INTERNAL"
 )
 
+// passingEndings mark the family codes that stand for an outage, such as JOB_READ_TIMEOUT.
+var passingEndings = []string{"_TIMEOUT", "_UNAVAILABLE", "_READ_FAILED"}
+
 // Passing reports whether the same call may well succeed later with nothing changed.
 func (c Code) Passing() bool {
 	switch c {
 	case APIError, Timeout, Cancelled, Internal, AuthExpired, RateLimited, QuotaExceeded:
 		return true
 	default:
-		return false
+		return c.endsIn(passingEndings)
 	}
+}
+
+func (c Code) endsIn(endings []string) bool {
+	return slices.ContainsFunc(endings, func(ending string) bool { return strings.HasSuffix(string(c), ending) })
 }
