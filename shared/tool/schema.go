@@ -12,7 +12,7 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 )
 
-func inputSchema(t reflect.Type) (*jsonschema.Resolved, error) {
+func inputSchema(t reflect.Type) (*jsonschema.Schema, error) {
 	s, err := jsonschema.ForType(t, nil)
 	if err != nil {
 		return nil, err
@@ -20,7 +20,12 @@ func inputSchema(t reflect.Type) (*jsonschema.Resolved, error) {
 	if s.Properties == nil {
 		s.Properties = map[string]*jsonschema.Schema{} // some hosts refuse a root without it
 	}
-	if err := refine(s, t); err != nil {
+	return s, refine(s, t)
+}
+
+func resolvedInput(t reflect.Type) (*jsonschema.Resolved, error) {
+	s, err := inputSchema(t)
+	if err != nil {
 		return nil, err
 	}
 	return s.Resolve(&jsonschema.ResolveOptions{ValidateDefaults: true})

@@ -60,9 +60,9 @@ type Spec struct {
 // start pays only for the tool that is called.
 type Tool struct {
 	Spec
-	input  func() (*jsonschema.Resolved, error)
-	output func() *jsonschema.Schema
-	run    func(ctx context.Context, arguments map[string]any) (any, error)
+	input   func() (*jsonschema.Resolved, error)  // for a call
+	schemas func() (input, output any, err error) // for a list, which needs none resolved
+	run     func(ctx context.Context, arguments map[string]any) (any, error)
 }
 
 // Define returns a tool whose arguments are In and whose result is Out, both structs.
@@ -77,9 +77,9 @@ type Tool struct {
 // In Out, and in the structs directly inside it, a nil list that is not omitted is written as [].
 func Define[In, Out any](spec Spec, run func(context.Context, In) (Out, error)) *Tool {
 	return &Tool{
-		Spec:   spec,
-		input:  sync.OnceValues(func() (*jsonschema.Resolved, error) { return inputSchema(reflect.TypeFor[In]()) }),
-		output: func() *jsonschema.Schema { return outputSchema(reflect.TypeFor[Out]()) },
+		Spec:    spec,
+		input:   sync.OnceValues(func() (*jsonschema.Resolved, error) { return resolvedInput(reflect.TypeFor[In]()) }),
+		schemas: func() (any, any, error) { return listSchemas(reflect.TypeFor[In](), reflect.TypeFor[Out]()) },
 		run: func(ctx context.Context, arguments map[string]any) (any, error) {
 			var in In
 			if err := decode(encode(arguments), &in); err != nil {
@@ -96,37 +96,33 @@ func Define[In, Out any](spec Spec, run func(context.Context, In) (Out, error)) 
 }
 
 // FromSchema returns a tool whose arguments are known only at run time. The
-// function input is called on first use. Numbers reach run as [json.Number], and
+// function input is called for a list and for the first call. Numbers reach run as [json.Number], and
 // its result must encode as an object.
 func FromSchema(spec Spec, input func() *jsonschema.Schema, run func(context.Context, map[string]any) (any, error)) *Tool {
 	return &Tool{
-		Spec:   spec,
-		input:  sync.OnceValues(func() (*jsonschema.Resolved, error) { return input().Resolve(nil) }),
-		output: func() *jsonschema.Schema { return nil },
-		run:    run,
+		Spec:    spec,
+		input:   sync.OnceValues(func() (*jsonschema.Resolved, error) { return input().Resolve(nil) }),
+		schemas: func() (any, any, error) { return encode(input()), nil, nil },
+		run:     run,
 	}
 }
 
 // Describe returns the tool's entry in the tools/list of a profile.
 func (t *Tool) Describe(readOnly bool) (*mcp.Tool, error) {
-	input, err := t.input()
+	input, output, err := t.schemas()
 	if err != nil {
 		return nil, err
 	}
-	entry := &mcp.Tool{
+	return &mcp.Tool{
 		Name: t.Name, Title: t.Title, Description: t.Description,
-		InputSchema: encode(input.Schema()),
+		InputSchema: input, OutputSchema: output,
 		Annotations: &mcp.ToolAnnotations{
 			ReadOnlyHint:    readOnly || t.Effect == Reads,
 			DestructiveHint: new(t.Effect == Destroys),
 			IdempotentHint:  t.Idempotent || t.Effect == Reads,
 			OpenWorldHint:   new(t.OpenWorld),
 		},
-	}
-	if output := t.output(); output != nil {
-		entry.OutputSchema = encode(output)
-	}
-	return entry, nil
+	}, nil
 }
 
 // Run repairs and checks the arguments, runs the tool and returns its result as

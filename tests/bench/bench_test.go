@@ -117,6 +117,11 @@ func BenchmarkBesideLeadbay(b *testing.B) {
 		defer func() { s.Stop(b, os.Kill) }()
 		return millis(func() { s = start(b, st.url); st.status(s) })
 	})
+	compare("The same, with the tool list read first, ms", 25, 7, [2]starter{theirs, ours}, func(start starter) float64 {
+		var s *server
+		defer func() { s.Stop(b, os.Kill) }()
+		return millis(func() { s = start(b, st.url); s.toolSizes(); st.status(s) })
+	})
 
 	pair := [2]*server{theirs(b, st.url), ours(b, st.url)}
 	theirTools, ourTools := pair[0].toolSizes(), pair[1].toolSizes()
