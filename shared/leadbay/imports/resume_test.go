@@ -97,6 +97,7 @@ func TestPreviewIsNeverCommitted(t *testing.T) {
 }
 
 func TestEveryWayToCommitMapsTheCleanWebsite(t *testing.T) {
+	const clean = "MCP_CLEAN_LEAD_WEBSITE_8F87BE67" // Leadbay keeps it, so it never changes
 	in := args{
 		"records":             []args{{"Firm": "A", "Web Site": "bob@acme.example"}, {"Firm": "B", "Web Site": "HTTPS://www.Müller.de/x"}},
 		"mappings":            args{"fields": args{"firm": "LEAD_NAME", "website": "LEAD_WEBSITE"}},
@@ -116,8 +117,8 @@ func TestEveryWayToCommitMapsTheCleanWebsite(t *testing.T) {
 		apptest.Run(t, func(t *testing.T, w *apptest.World) {
 			w.Follow(token, run(w)).Want("", `"status":"complete"`)
 			u := w.Box.Uploads()[0]
-			if f := u.Mapping.Fields; len(f) != 2 || f["Firm"] != "LEAD_NAME" || f["MCP_CLEAN_LEAD_WEBSITE"] != "LEAD_WEBSITE" ||
-				strings.Join(u.Column("MCP_CLEAN_LEAD_WEBSITE"), ",") != ",xn--mller-kva.de" || u.Column("Web Site")[0] != "bob@acme.example" {
+			if f := u.Mapping.Fields; len(f) != 2 || f["Firm"] != "LEAD_NAME" || f[clean] != "LEAD_WEBSITE" ||
+				strings.Join(u.Column(clean), ",") != ",xn--mller-kva.de" || u.Column("Web Site")[0] != "bob@acme.example" {
 				t.Errorf("got %+v", u)
 			}
 		})
@@ -140,4 +141,17 @@ func TestCommitThatShowsLateIsNotRepeatedForever(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestAResumeWithAnotherColumnLeavesTheCleanOneOut(t *testing.T) {
+	apptest.Run(t, func(t *testing.T, w *apptest.World) {
+		ids := park(w, args{
+			"csv": "Owner,Company\nAna ,Acme\n", "mappings": args{"fields": args{"Owner": "LEAD_NAME"}}, "wait_for_completion": false,
+		})
+		resume := args{"importIds": ids, "mappings": args{"fields": args{"Company": "LEAD_NAME"}}}
+		w.Follow(token, w.Connect(token).Call(resumeTool, resume)).Want("", `"status":"complete"`)
+		if f := w.Box.Uploads()[0].Mapping.Fields; len(f) != 1 || f["Company"] != "LEAD_NAME" {
+			t.Errorf("committed %v", f)
+		}
+	})
 }

@@ -58,7 +58,7 @@ func statusSpelling(statuses map[string]string) func(string) string {
 // useClean moves each field to its clean column, where columns has one.
 func useClean(m api.Mapping, columns []string) {
 	for column, target := range maps.Clone(m.Fields) {
-		if clean := sheet.CleanColumn(target); slices.Contains(columns, clean) {
+		if clean := sheet.CleanColumn(column, target); slices.Contains(columns, clean) {
 			delete(m.Fields, column)
 			m.Fields[clean] = target
 		}

@@ -1,14 +1,20 @@
 package sheet
 
 import (
+	"fmt"
+	"hash/crc32"
 	"slices"
 	"strings"
 )
 
 const cleanPrefix = "MCP_CLEAN_"
 
-// CleanColumn names the column that holds a field's cleaned cells, so that their own column can stay as typed.
-func CleanColumn(target string) string { return cleanPrefix + target }
+// CleanColumn names the column that holds a column's cells as cleaned for a field, so that
+// their own can stay as typed. It ends in a digest of that column's name, which may be
+// long: a resume that fills the field from another column must not find it.
+func CleanColumn(column, target string) string {
+	return fmt.Sprintf("%s%s_%08X", cleanPrefix, target, crc32.ChecksumIEEE([]byte(column)))
+}
 
 // IsCleanColumn reports whether a name is a [CleanColumn].
 func IsCleanColumn(name string) bool { return strings.HasPrefix(name, cleanPrefix) }
@@ -22,7 +28,7 @@ func (t *Table) AddClean(column, target string, clean func(row int, cell string)
 		changed = changed || Defuse(cells[i]) != Defuse(row.Cells[at])
 	}
 	if changed {
-		t.Columns = append(t.Columns, CleanColumn(target))
+		t.Columns = append(t.Columns, CleanColumn(column, target))
 		for i := range t.Rows {
 			t.Rows[i].Cells = append(t.Rows[i].Cells, cells[i])
 		}
