@@ -87,7 +87,8 @@ func judge(t *testing.T, box *sandbox.Sandbox, users []*user) {
 		}
 	}
 
-	fmt.Printf("%d calls, the slowest in %.1f s; %d files committed; %d charges\n", calls, slowest.Seconds(), len(c.commits), len(box.Charges()))
+	fmt.Printf("%d calls, the slowest in %.1f s; %d files committed, %d of them repeated uploads; %d charges\n",
+		calls, slowest.Seconds(), len(c.commits), c.repeatedUploads(), len(box.Charges()))
 	statuses := map[string]int{}
 	for _, r := range box.Requests() {
 		statuses[fmt.Sprintf("%03d", r.Status)]++
@@ -218,9 +219,19 @@ func (c *court) completeBy(u *user, j *job, a answer) bool {
 	}
 	return !slices.ContainsFunc(j.leads, func(lead string) bool {
 		charges := c.charges[purchase{u.id, lead, j.charge}]
-		// A count is lowered by what the user's other qualification has just finished.
-		return !ended(charges, j.takes) && (j.kind != byCount || len(charges) > 0 && charges[0].Before(a.at))
+		// What the user's other qualification has just finished lowers a count, but never to nothing.
+		leftOut := j.kind == byCount && lead != j.leads[0] && (len(charges) == 0 || charges[0].After(a.at))
+		return !leftOut && !ended(charges, j.takes)
 	})
+}
+
+// repeatedUploads counts the committed files that repeat another of their user's, as a retry on another instance may.
+func (c *court) repeatedUploads() int {
+	distinct := map[string]bool{}
+	for id := range c.commits {
+		distinct[c.uploads[id].User+c.uploads[id].FileName] = true
+	}
+	return len(c.commits) - len(distinct)
 }
 
 func (c *court) findRepeats(name, about string, times []time.Time) {

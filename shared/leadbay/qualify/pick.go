@@ -5,12 +5,16 @@ import (
 	"slices"
 	"time"
 
+	"handoff/shared/backend"
+	"handoff/shared/fault"
 	"handoff/shared/leadbay/api"
 )
 
 const (
 	wishlistPage  = 50
 	wishlistPages = 40
+	// maxSearched is how many scored leads are read to find a batch, at one request each.
+	maxSearched = 300
 	// retryTime is how soon after a launch the same count is taken for a retry, even if the job has ended.
 	// It is the launch guard's memory, so that every instance answers alike.
 	retryTime = 5 * time.Minute
@@ -51,11 +55,12 @@ func (l launcher) pick(ctx context.Context, b *batch) ([]string, error) {
 		return nil, err
 	}
 	count, ids := l.count, slices.Concat(running, idle)
-	if b.repeated = len(done) > 0; b.repeated {
-		// The rest of that batch got no score, so it is still at the top.
-		count = min(l.count-max(len(done), own[0].BulkProgress.Success), len(ids))
+	// Only a whole batch shows a retry. Some of it may have been running when the lens was read.
+	if b.repeated = len(done) > 0 && len(done)+len(running) >= own[0].BulkProgress.Success; b.repeated {
+		count = min(l.count-len(done), len(ids)) // the rest of it got no score, so it is still at the top
 		b.notificationID = onlyJobOf(own, l.count)
 	} else {
+		done = nil
 		for _, n := range inProgress(jobs) {
 			count -= n.BulkProgress.Success
 		}
@@ -63,7 +68,7 @@ func (l launcher) pick(ctx context.Context, b *batch) ([]string, error) {
 		b.counted = min(l.count, len(ids)) - count
 	}
 	b.unqualified, b.exhausted = len(ids), b.exhausted && !b.filling && count == len(ids)
-	return append(done, ids[:max(0, count)]...), nil
+	return append(done, ids[:count]...), nil
 }
 
 // justEnded returns, oldest first, the jobs of this very count that began within retryTime
@@ -80,14 +85,16 @@ func (l launcher) justEnded(jobs []api.Notification) (own []api.Notification) {
 // scoredBy returns those of the scored leads that were researched since the first of jobs began.
 // It searches from the end, since a batch mostly stands just before the leads never launched.
 func (l launcher) scoredBy(ctx context.Context, jobs []api.Notification, scored []string) (done []string, _ error) {
+	scored = scored[max(0, len(scored)-maxSearched):]
 	for len(jobs) > 0 && len(scored) > 0 && len(done) < jobs[0].BulkProgress.Success {
 		from := max(0, len(scored)-wishlistPage)
-		for _, lead := range Read(ctx, l.c, l.lens, scored[from:]) {
-			if lead.State == Unread {
-				return nil, lead.Err
+		fetches, errs := backend.Map(ctx, scored[from:], l.c.WebFetch)
+		for i, fetch := range fetches {
+			if errs[i] != nil && fault.CodeOf(errs[i]) != fault.NotFound {
+				return nil, errs[i]
 			}
-			if len(done) < l.count && lead.researchedAt.After(jobs[0].CreatedAt.Add(-clockSkew)) {
-				done = append(done, lead.ID)
+			if len(done) < l.count && fetch.FetchAt.After(jobs[0].CreatedAt.Add(-clockSkew)) {
+				done = append(done, scored[from+i])
 			}
 		}
 		scored = scored[:from]

@@ -119,3 +119,31 @@ func TestALensThatIsFillingIsNotExhausted(t *testing.T) {
 		s.Call(launch, args{"count": 2}).Want("", `"exhausted":false`, "being filled")
 	})
 }
+
+func TestOneLeadOfAnotherJobMakesNoRetry(t *testing.T) {
+	apptest.Run(t, func(_ *testing.T, w *apptest.World) {
+		far := w.Box.AddLeadsToQualify(us, 2)
+		w.Connect(us).Call(launch, args{"leadIds": append(far, sandbox.Acme)}).Want("", `"status":"complete"`)
+		w.Connect(us).Call(launch, args{"count": 3}).Want("", `"launched_count":3`)
+	})
+}
+
+func TestTheSearchForABatchIsBounded(t *testing.T) {
+	apptest.Run(t, func(t *testing.T, w *apptest.World) {
+		w.Box.AddLeads(us, 600, func(_ int, l *sandbox.Lead) { l.AIScore = new(1) })
+		rest := w.Box.AddLeadsToQualify(us, 200)
+		var seeded []string
+		for _, l := range w.Box.Leads(us)[:sandbox.LeadsInLens] {
+			seeded = append(seeded, l.ID)
+		}
+		for _, leads := range [][]string{seeded, rest[198:]} {
+			time.Sleep(time.Hour)
+			w.Connect(us).Call(launch, args{"leadIds": leads}).Want("", `"status":"complete"`)
+		}
+		before := len(w.Box.Requests())
+		w.Connect(us).Call(launch, args{"count": 2, "wait_for_completion": false}).Want("", `"launched_count":2`)
+		if n := len(w.Box.Requests()) - before; n > 350 {
+			t.Errorf("it took %d requests", n)
+		}
+	})
+}
