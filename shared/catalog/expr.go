@@ -2,8 +2,9 @@ package catalog
 
 import (
 	"errors"
+	"maps"
 	"reflect"
-	"strings"
+	"slices"
 
 	"github.com/jmespath/go-jmespath"
 )
@@ -41,16 +42,22 @@ func (e *Expr) Search(data any) (result any, err error) {
 			result, err = nil, errEvaluate
 		}
 	}()
-	// JMESPath finds null in every field of a text or a list, which would pass for an empty answer.
-	if _, isObject := data.(map[string]any); !isObject && data != nil && !strings.Contains(e.source, "@") && e.fields() != nil {
-		return nil, errEvaluate
-	}
 	v := newValues(e, data)
 	found, err := e.compiled.Search(v.in(data))
 	if err != nil {
 		return nil, errEvaluate
 	}
+	// JMESPath finds null in every field of a text or a list, which would pass for an empty answer.
+	if _, isObject := data.(map[string]any); !isObject && data != nil && e.fields() != nil && onlyNulls(found) {
+		return nil, errEvaluate
+	}
 	return v.out(found), nil
+}
+
+// onlyNulls reports whether a value is null, or an object of such values.
+func onlyNulls(value any) bool {
+	object, isObject := value.(map[string]any)
+	return value == nil || isObject && !slices.ContainsFunc(slices.Collect(maps.Values(object)), func(v any) bool { return !onlyNulls(v) })
 }
 
 // Holds reports whether the expression is true of data: not false, null or empty.

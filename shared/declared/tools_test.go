@@ -185,3 +185,13 @@ func TestRepliesThatAreNoJSONObject(t *testing.T) {
 		})
 	}
 }
+
+func TestAnExpressionMayAllowForABareList(t *testing.T) {
+	serve(t, unverified+`
+tools:
+  - {name: ids, description: List ids., read_only: true, request: {path: /items}, result: "items || [*].id"}
+`, func(f fixture) {
+		f.on("GET /items", answer{status: 200, body: `[{"id":7}]`})
+		f.Call("ids", nil).Want("", "[7]")
+	})
+}
