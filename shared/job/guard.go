@@ -15,10 +15,10 @@ import (
 	"handoff/shared/observe"
 )
 
-const (
-	guardMemory  = 5 * time.Minute
-	guardEntries = 2000
-)
+// GuardMemory is how long a [Guard] takes an identical call for a repeat.
+const GuardMemory = 5 * time.Minute
+
+const guardEntries = 2000
 
 // Guard remembers an instance's recent launches, so that a repeated call does
 // not start the same work again. It is best effort: another instance has its own.
@@ -146,7 +146,7 @@ func Once[H any](ctx context.Context, l Launch[H]) (Launched[H], error) {
 func (g *Guard) claim(key [sha256.Size]byte, disproved *attempt) (_ *attempt, ours bool) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	if a, ok := g.entries.Get(key); ok && a != disproved && time.Since(a.at) < guardMemory {
+	if a, ok := g.entries.Get(key); ok && a != disproved && time.Since(a.at) < GuardMemory {
 		return a, false
 	}
 	a := &attempt{settled: make(chan struct{}), at: time.Now()}

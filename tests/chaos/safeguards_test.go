@@ -54,7 +54,7 @@ var safeguards = []safeguard{
 	}},
 	{"taking turns at the selection", unasked, []edit{
 		{"leadbay/selection/held.go", "case err != nil || len(selected) == 0:", "case true:"},
-		{"leadbay/selection/held.go", "len(without(selected, h.IDs)) > 0", "false"},
+		{"leadbay/selection/held.go", "len(api.Without(selected, h.IDs)) > 0", "false"},
 		{"leadbay/selection/held.go", "err == nil && !sameSet(selected, h.IDs)", "len(selected) < 0"},
 	}},
 }

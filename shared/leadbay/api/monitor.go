@@ -1,13 +1,13 @@
 package api
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
 	"fmt"
 	"net/http"
 	"strconv"
 	"strings"
+
+	"handoff/shared/wire"
 )
 
 // Listed is a lead as a row of the wishlist or of Monitor.
@@ -73,9 +73,7 @@ type MonitorCriterion map[string]any
 // UnmarshalJSON spells the type and the ids as Leadbay takes them: in lower case, and as strings.
 func (k *MonitorCriterion) UnmarshalJSON(data []byte) error {
 	var fields map[string]any
-	decoder := json.NewDecoder(bytes.NewReader(data))
-	decoder.UseNumber()
-	if err := decoder.Decode(&fields); err != nil {
+	if err := wire.Reply(data, &fields); err != nil {
 		return err
 	}
 	*k = fields

@@ -62,3 +62,19 @@ func LeadsToPayFor(given []string) ([]string, error) {
 	}
 	return ids, err
 }
+
+// Without returns the ids that are not in drop, in order and once each.
+func Without(ids, drop []string) []string {
+	seen := make(map[string]bool, len(ids)+len(drop))
+	for _, id := range drop {
+		seen[id] = true
+	}
+	var kept []string
+	for _, id := range ids {
+		if !seen[id] {
+			seen[id] = true
+			kept = append(kept, id)
+		}
+	}
+	return kept
+}

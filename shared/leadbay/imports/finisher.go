@@ -84,7 +84,7 @@ func Finisher(b *backend.Client) queue.Handler {
 		observe.Fail(ctx, done.setback)
 		observe.Fail(ctx, done.refusal)
 		if len(done.unfinished) == 0 {
-			m.ImportIDs = without(m.ImportIDs, done.refused)
+			m.ImportIDs = api.Without(m.ImportIDs, done.refused)
 			if !m.Qualify || len(m.ImportIDs) == 0 || finishQualifying(ctx, api.From(ctx), m) {
 				return nil
 			}

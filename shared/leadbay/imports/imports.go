@@ -9,7 +9,6 @@
 package imports
 
 import (
-	"slices"
 	"strings"
 	"sync"
 
@@ -69,8 +68,4 @@ func distinctIDs(given []string) (ids []string, err error) {
 		return nil, fault.New(idsRequired, "importIds is missing or empty", "Pass the importIds that "+importTool+" returned")
 	}
 	return ids, nil
-}
-
-func without(ids, drop []string) []string {
-	return slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return slices.Contains(drop, id) })
 }

@@ -97,7 +97,7 @@ func (im *importer) resume(ctx context.Context, c *api.Client, in resumeIn) (_ s
 	} else if in.Qualify {
 		w.since = time.Time{} // no commit was resumed, so the upload's date still counts
 		// The finisher gets only committed files, so it needs no mapping.
-		w.unattended = !im.enqueue(ctx, c, message{ImportIDs: without(in.ImportIDs, ids), Recheck: true, intent: in.intent})
+		w.unattended = !im.enqueue(ctx, c, message{ImportIDs: api.Without(in.ImportIDs, ids), Recheck: true, intent: in.intent})
 	}
 	if err := w.wait(ctx, job.Budget); err != nil {
 		return statusOut{}, err

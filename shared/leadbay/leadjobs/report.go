@@ -112,7 +112,7 @@ func (r *reader) report(ctx context.Context) (*report, error) {
 	}
 	next := statusIn{JobID: r.JobID, Compact: r.Compact, ItemsRequested: r.ItemsRequested, Wait: tool.LongWait}
 	if r.undated() {
-		next.WatchedSince = r.firstSeen.UTC().Format(time.RFC3339)
+		next.WatchedSince = tool.TimeText(r.firstSeen)
 	}
 	flat := &poll{JobID: r.JobID, Compact: r.Compact}
 	if r.Compact {

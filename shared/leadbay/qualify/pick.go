@@ -7,6 +7,7 @@ import (
 
 	"handoff/shared/backend"
 	"handoff/shared/fault"
+	"handoff/shared/job"
 	"handoff/shared/leadbay/api"
 )
 
@@ -17,7 +18,7 @@ const (
 	maxSearched = 300
 	// retryTime is how soon after a launch the same count is taken for a retry, even if the job has ended.
 	// It is the launch guard's memory, so that every instance answers alike.
-	retryTime = 5 * time.Minute
+	retryTime = job.GuardMemory
 )
 
 // pick chooses count leads from the top of the lens. Running leads come first,

@@ -79,7 +79,7 @@ func (h *Held) take(ctx context.Context) error {
 			return err
 		}
 		h.report.UnknownLeadIDs = append(h.report.UnknownLeadIDs, unknown...)
-		if h.IDs = without(h.IDs, unknown); len(h.IDs) == 0 {
+		if h.IDs = api.Without(h.IDs, unknown); len(h.IDs) == 0 {
 			return fault.New(fault.BadInput, "Leadbay knows none of these lead ids", "Use the ids of leads in this account; nothing was spent")
 		}
 		job.Pause(ctx, settle) // a cancellation fails the read
@@ -87,10 +87,10 @@ func (h *Held) take(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if len(without(selected, h.IDs)) > 0 {
+		if len(api.Without(selected, h.IDs)) > 0 {
 			return errContended
 		}
-		if missing = without(h.IDs, selected); len(missing) == 0 {
+		if missing = api.Without(h.IDs, selected); len(missing) == 0 {
 			return nil
 		}
 	}

@@ -55,8 +55,8 @@ func (h *Held) remove(ctx context.Context, ids []string) error {
 		return nil
 	}
 	if selected, unread := h.c.SelectedIDs(ctx); unread == nil {
-		gone := without(ids, selected)
-		err = h.deselect(ctx, without(ids, gone))
+		gone := api.Without(ids, selected)
+		err = h.deselect(ctx, api.Without(ids, gone))
 	}
 	return unspent(err)
 }

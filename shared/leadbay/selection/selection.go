@@ -55,7 +55,7 @@ type Report struct {
 // An error for which [fault.IsUnsure] holds is always act's own, never the
 // selection's. The report is valid beside an error too.
 func (s *Selector) Use(ctx context.Context, c *api.Client, leadIDs []string, act func(ctx context.Context, held *Held) error) (Report, error) {
-	h := &Held{IDs: without(leadIDs, nil), c: c, giveUp: time.Now().Add(min(giveUpAfter, job.Remaining(ctx)))}
+	h := &Held{IDs: api.Without(leadIDs, nil), c: c, giveUp: time.Now().Add(min(giveUpAfter, job.Remaining(ctx)))}
 	unlock, ok := s.locks.take(ctx, c.Region+"/"+c.UserID, h.giveUp)
 	if !ok {
 		return Report{}, busy(ctx, inUse)
@@ -75,7 +75,7 @@ func (s *Selector) Use(ctx context.Context, c *api.Client, leadIDs []string, act
 // Unasked returns the leads that a launch covered without being asked to, and
 // counts a spend mismatch if there are any.
 func Unasked(ctx context.Context, asked, launched []string) []string {
-	extra := without(launched, asked)
+	extra := api.Without(launched, asked)
 	if len(extra) > 0 {
 		observe.Count(ctx, observe.SpendMismatches)
 	}
@@ -95,22 +95,6 @@ func busy(ctx context.Context, why string) error {
 	}
 	observe.Count(ctx, observe.SelectionBusy)
 	return fault.New(Busy, why, "Nothing was spent: repeat the call in a few seconds")
-}
-
-// without returns the ids that are not in drop, in order and once each.
-func without(ids, drop []string) []string {
-	seen := make(map[string]bool, len(ids)+len(drop))
-	for _, id := range drop {
-		seen[id] = true
-	}
-	var kept []string
-	for _, id := range ids {
-		if !seen[id] {
-			seen[id] = true
-			kept = append(kept, id)
-		}
-	}
-	return kept
 }
 
 func sameSet(a, b []string) bool {
