@@ -7,8 +7,6 @@ import (
 	"net/http/httptest"
 	"os"
 	"slices"
-	"strconv"
-	"strings"
 	"testing"
 	"time"
 
@@ -112,16 +110,15 @@ func compare[T any](name string, want float64, rounds int, pair [2]T, measure fu
 func BenchmarkBesideLeadbay(b *testing.B) {
 	st := newStage(b)
 	fmt.Printf("\n| %-46s | Leadbay's | Handoff | Ratio | Target |\n|---|---|---|---|---|\n", "Measure")
-	compare("Process start to first tool result, ms", 25, 7, [2]starter{theirs, ours}, func(start starter) float64 {
-		var s *server
-		defer func() { s.Stop(b, os.Kill) }()
-		return millis(func() { s = start(b, st.url); st.status(s) })
-	})
-	compare("The same, with the tool list read first, ms", 25, 7, [2]starter{theirs, ours}, func(start starter) float64 {
-		var s *server
-		defer func() { s.Stop(b, os.Kill) }()
-		return millis(func() { s = start(b, st.url); s.toolSizes(); st.status(s) })
-	})
+	fromStart := func(name string, work func(*server)) {
+		compare(name, 25, 7, [2]starter{theirs, ours}, func(start starter) float64 {
+			var s *server
+			defer func() { s.Stop(b, os.Kill) }()
+			return millis(func() { s = start(b, st.url); work(s) })
+		})
+	}
+	fromStart("Process start to first tool result, ms", st.status)
+	fromStart("The same, with the tool list read first, ms", func(s *server) { s.toolSizes(); st.status(s) })
 
 	pair := [2]*server{theirs(b, st.url), ours(b, st.url)}
 	theirTools, ourTools := pair[0].toolSizes(), pair[1].toolSizes()
@@ -173,23 +170,14 @@ func BenchmarkFunction(b *testing.B) {
 		for range 50 {
 			warm = append(warm, millis(func() { st.status(s) }))
 		}
-		memory = append(memory, megabytes(b, child(b, f.ID()), "VmRSS"))
+		children := f.Children()
+		if len(children) == 0 {
+			b.Fatal("the emulator has no child")
+		}
+		memory = append(memory, megabytes(b, children[0], "VmRSS"))
 		f.Kill(b)
 	}
 	fmt.Printf("\nbootstrap under the emulator: first result %.1f ms, warm %.1f ms, %.1f MB resident\n", median(cold), median(warm), median(memory))
-}
-
-func child(b *testing.B, parent int) int {
-	entries, _ := os.ReadDir("/proc")
-	for _, entry := range entries {
-		stat, _ := os.ReadFile("/proc/" + entry.Name() + "/stat") // most entries are no process
-		if _, after, ok := strings.Cut(string(stat), ") "); ok && strings.Fields(after)[1] == strconv.Itoa(parent) {
-			pid, _ := strconv.Atoi(entry.Name())
-			return pid
-		}
-	}
-	b.Fatal("the emulator has no child")
-	return 0
 }
 
 // BenchmarkImportGrowth gives each size a new process and a backend without latency.

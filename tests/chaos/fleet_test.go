@@ -5,17 +5,13 @@ package chaos
 import (
 	"bytes"
 	"context"
-	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
 	"net/http/httputil"
 	"net/url"
 	"os"
-	"path/filepath"
 	"slices"
-	"strconv"
-	"strings"
 	"sync/atomic"
 	"syscall"
 	"testing"
@@ -124,22 +120,11 @@ func (f *fleet) killUntil(t *testing.T, done <-chan struct{}) {
 		i := roll.IntN(len(f.finishers))
 		victim := f.finishers[i].Load()
 		f.startFinisher(t, i)
-		killChildren(victim.ID())
+		// The emulator's function would else outlive it and finish its message.
+		for _, id := range victim.Children() {
+			_ = syscall.Kill(id, syscall.SIGKILL) // it may have ended by itself
+		}
 		victim.Kill(t)
 		f.finishersKilled++
-	}
-}
-
-// killChildren ends an emulator's function, which would else outlive it and finish its message.
-// A thread or a child may end by itself meanwhile, so errors mean nothing.
-func killChildren(parent int) {
-	lists, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/children", parent))
-	for _, list := range lists {
-		children, _ := os.ReadFile(list)
-		for child := range strings.FieldsSeq(string(children)) {
-			if id, err := strconv.Atoi(child); err == nil {
-				_ = syscall.Kill(id, syscall.SIGKILL)
-			}
-		}
 	}
 }

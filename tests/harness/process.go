@@ -2,10 +2,12 @@ package harness
 
 import (
 	"errors"
+	"fmt"
 	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -64,6 +66,21 @@ func (p *Process) Output() string { return p.output.String() }
 
 // ID returns the process id.
 func (p *Process) ID() int { return p.cmd.Process.Pid }
+
+// Children returns the ids of the processes that the program has started, such as an emulator's function. It needs Linux.
+func (p *Process) Children() (ids []int) {
+	// A thread may end by itself meanwhile, so errors mean nothing.
+	lists, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/children", p.ID()))
+	for _, list := range lists {
+		children, _ := os.ReadFile(list)
+		for child := range strings.FieldsSeq(string(children)) {
+			if id, err := strconv.Atoi(child); err == nil {
+				ids = append(ids, id)
+			}
+		}
+	}
+	return ids
+}
 
 // Signal sends a signal.
 func (p *Process) Signal(t testing.TB, signal os.Signal) {
